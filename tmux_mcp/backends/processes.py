@@ -1,0 +1,147 @@
+"""The process table: from /proc where there is one, else from `ps`."""
+
+import os
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from tmux_mcp.model import Process
+
+_MOST_PROCESSES = 64  # a large build has hundreds, and the first few say enough
+
+
+@dataclass(frozen=True)
+class Entry:
+    process: Process
+    parent: int
+    group: int
+    foreground_group: int
+
+
+class ProcessTable(Protocol):
+    slow: bool  # reading it takes long enough to need a thread
+
+    def on_terminal(self, root: int, tty: str) -> list[Entry]: ...
+
+    def parent(self, pid: int) -> int: ...
+
+    def shares_files(self, pid: int) -> bool: ...
+
+    def is_polling(self, pid: int) -> bool: ...
+
+    def reads_bytewise(self, pid: int) -> bool: ...
+
+
+def process_table() -> ProcessTable:
+    return ProcTable() if Path(f"/proc/self/task/{os.getpid()}/children").exists() else PsTable()
+
+
+def ancestors(table: ProcessTable) -> set[int]:
+    """This process and those above it."""
+    found: set[int] = set()
+    pid = os.getpid()
+    while pid > 1 and pid not in found:
+        found.add(pid)
+        pid = table.parent(pid)
+    return found
+
+
+class ProcTable:
+    slow = False
+
+    def on_terminal(self, root: int, tty: str) -> list[Entry]:
+        first = self._entry(root)
+        if first is None:
+            return []
+        entries = []
+        pids = list(dict.fromkeys([root, first.foreground_group]))
+        for pid in pids:
+            if entry := (first if pid == root else self._entry(pid)):
+                entries.append(entry)
+                children = map(int, reversed(_read(pid, f"task/{pid}/children").split()))
+                pids += [child for child in children if child not in pids][: _MOST_PROCESSES - len(pids)]
+        return entries
+
+    def parent(self, pid: int) -> int:
+        entry = self._entry(pid)
+        return entry.parent if entry else 0
+
+    def shares_files(self, pid: int) -> bool:
+        try:
+            return Path(f"/proc/{pid}").stat().st_uid == os.getuid() and all(
+                Path(f"/proc/{pid}/{view}").samefile(f"/proc/self/{view}") for view in ("root", "ns/mnt")
+            )
+        except OSError:
+            return False
+
+    def is_polling(self, pid: int) -> bool:
+        waiting_in = _read(pid, "wchan")
+        return "poll" in waiting_in or "select" in waiting_in
+
+    def reads_bytewise(self, pid: int) -> bool:
+        call = _read(pid, "syscall").split()  # number, descriptor, buffer, size; needs ptrace rights
+        return call[1:2] == ["0x0"] and call[3:4] == ["0x1"]
+
+    def _entry(self, pid: int) -> Entry | None:
+        stat = _read(pid, "stat").rpartition(")")[2].split()
+        if not stat or stat[0] == "Z":
+            return None
+        age = time.clock_gettime(time.CLOCK_BOOTTIME) - int(stat[19]) / os.sysconf("SC_CLK_TCK")
+        argv = tuple(_read(pid, "cmdline").rstrip("\0").split("\0"))
+        process = Process(pid, argv, time.monotonic() - age, runnable=stat[0] in "RD")
+        return Entry(process, parent=int(stat[1]), group=int(stat[2]), foreground_group=int(stat[5]))
+
+
+def _read(pid: int, name: str) -> str:
+    """Empty for a process that is gone or not ours to inspect."""
+    with suppress(OSError):
+        descriptor = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
+        try:
+            return os.read(descriptor, 4096).decode(errors="replace")
+        finally:
+            os.close(descriptor)
+    return ""
+
+
+class PsTable:
+    slow = True
+
+    def on_terminal(self, root: int, tty: str) -> list[Entry]:
+        entries = []
+        for line in _ps("pid ppid pgid tpgid stat etime args", "-t", tty.removeprefix("/dev/")).splitlines():
+            pid, parent, group, foreground_group, state, elapsed, *argv = line.split()
+            if not state.startswith("Z"):
+                started = time.monotonic() - _seconds(elapsed)
+                process = Process(int(pid), tuple(argv), started, runnable=state[0] in "RDU")
+                entries.append(Entry(process, int(parent), int(group), int(foreground_group)))
+        return entries
+
+    def parent(self, pid: int) -> int:
+        return int(_ps("ppid", "-p", str(pid)) or 0)
+
+    def shares_files(self, pid: int) -> bool:
+        return _ps("uid", "-p", str(pid)) == str(os.getuid())
+
+    def is_polling(self, pid: int) -> bool:
+        return False
+
+    def reads_bytewise(self, pid: int) -> bool:
+        return False
+
+
+def _ps(columns: str, *selection: str) -> str:
+    command = ["/bin/ps", "-ww", *(f"-o{column}=" for column in columns.split()), *selection]
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=2)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode(errors="replace").strip()
+
+
+def _seconds(elapsed: str) -> int:
+    """From ps's [[days-]hours:]minutes:seconds."""
+    parts = reversed(elapsed.replace("-", ":").split(":"))
+    return sum(int(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))

@@ -1,0 +1,54 @@
+"""What the layers above need from a terminal program."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from tmux_mcp.model import Foreground, Pane, Screen, Session
+
+ALL_HISTORY = -1
+
+
+class Tap(Protocol):
+    """A live copy of everything that a pane prints."""
+
+    async def close(self) -> None: ...
+
+
+class Backend(Protocol):
+    """Methods raise NotFound for a pane that is gone, and BackendFailure for anything else."""
+
+    async def sessions(self) -> list[Session]: ...
+
+    async def panes(self) -> list[Pane]: ...
+
+    async def look(self, pane_id: str, history: int = 0, ansi: bool = False) -> Screen: ...
+
+    async def look_at_session(self, name: str, history: int = 0, ansi: bool = False) -> Screen:
+        """The active pane of the session with exactly this name."""
+
+    async def look_at_many(self, pane_ids: Sequence[str], history: int = 0) -> list[Screen]:
+        """Panes that are gone are left out."""
+
+    async def foreground(self, pane: Pane) -> Foreground | None:
+        """None where the pane's processes cannot be seen."""
+
+    async def hosts_us(self, pane: Pane) -> bool:
+        """Whether this server runs inside the pane."""
+
+    async def paste(self, pane_id: str, data: bytes) -> Screen:
+        """Deliver exact bytes, or raise Refused. Returns the screen as it was just before."""
+
+    async def tap(self, pane_id: str, receive: Callable[[bytes], None]) -> Tap | None:
+        """Stream the pane's output to `receive`, ending with b"". None if it cannot be had."""
+
+    async def create_session(self, name: str | None, directory: str | None) -> Pane: ...
+
+    async def create_window(self, beside: Pane, name: str | None, directory: str | None) -> Pane: ...
+
+    async def split(self, pane: Pane, side_by_side: bool, directory: str | None) -> Pane: ...
+
+    async def select(self, pane: Pane) -> None: ...
+
+    async def kill_pane(self, pane: Pane) -> None: ...
+
+    async def kill_session(self, session_id: str) -> None: ...

@@ -1,0 +1,57 @@
+"""A private temporary folder for pipes, scripts and output."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from tmux_mcp.errors import BackendFailure
+
+_PREFIX = "tmux-mcp-"
+_LOCK = "owner.lock"
+
+
+class Scratch:
+    """Made on first use, and removed at exit or else by the next server that starts."""
+
+    def __init__(self) -> None:
+        self._folder: Path | None = None
+        self._lock = -1
+
+    def path(self, name: str) -> Path:
+        # A cleaner of temporary files may take the folder from a long-lived server.
+        if self._folder is None or not self._folder.is_dir():
+            self.remove()
+            try:
+                self._folder = self._create()
+            except OSError as error:
+                raise BackendFailure(
+                    f"Cannot create a temporary folder: {error}. Point TMPDIR at a writable one."
+                ) from None
+        return self._folder / name
+
+    def remove(self) -> None:
+        if self._folder is not None:
+            shutil.rmtree(self._folder, ignore_errors=True)
+            os.close(self._lock)
+            self._folder = None
+
+    def _create(self) -> Path:
+        _remove_abandoned()
+        folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
+        # Locked before it gets its name, so that nobody takes a new folder for an abandoned one.
+        self._lock, unnamed = tempfile.mkstemp(dir=folder)
+        fcntl.flock(self._lock, fcntl.LOCK_EX)
+        Path(unnamed).rename(folder / _LOCK)
+        return folder
+
+
+def _remove_abandoned() -> None:
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            if folder.lstat().st_uid == os.getuid():
+                with (folder / _LOCK).open() as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(folder)

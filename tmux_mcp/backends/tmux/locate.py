@@ -1,0 +1,61 @@
+"""Finds the tmux binary, and the environment to run it in."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from tmux_mcp.errors import BackendFailure
+
+OLDEST_VERSION = (3, 2)
+
+# Desktop apps start us with a PATH that lacks these.
+_USUAL_FOLDERS = (
+    "/opt/homebrew/bin",
+    "/usr/local/bin",
+    "/opt/local/bin",
+    "/home/linuxbrew/.linuxbrew/bin",
+    "~/.linuxbrew/bin",
+    "~/.nix-profile/bin",
+    "/nix/var/nix/profiles/default/bin",
+    "/run/current-system/sw/bin",
+    "~/.local/bin",
+    "/usr/bin",
+    "/bin",
+)
+
+
+def find_tmux(wanted: str | None, environ: Mapping[str, str]) -> str:
+    folders = [environ.get("PATH", ""), *(str(Path(folder).expanduser()) for folder in _USUAL_FOLDERS)]
+    found = shutil.which(wanted or "tmux", path=os.pathsep.join(filter(None, folders)))
+    if found is None:
+        raise BackendFailure(
+            f"tmux was not found {f'at {wanted}' if wanted else 'on PATH or in the usual folders'}. "
+            "Install it (brew install tmux, apt install tmux), or give its path in --tmux or TMUX_MCP_TMUX."
+        )
+    return found
+
+
+def check_version(banner: str, binary: str) -> tuple[int, int]:
+    """The version in the output of `tmux -V`, if it is new enough."""
+    advice = "Install tmux 3.2a or newer, or give the path of one in --tmux or TMUX_MCP_TMUX."
+    if not banner.startswith("tmux "):
+        raise BackendFailure(f"{binary} is not a working tmux: it says {banner[:200]!r}. {advice}")
+    number = re.search(r"(\d+)\.(\d+)", banner)
+    if number is None or "openbsd" in banner:  # built from source, or numbered after the system
+        return OLDEST_VERSION
+    version = int(number[1]), int(number[2])
+    if version < OLDEST_VERSION:
+        raise BackendFailure(f"{binary} is {banner}, which is too old. {advice}")
+    return version
+
+
+def client_environment(environ: Mapping[str, str]) -> dict[str, str]:
+    """New panes inherit from the tmux client, so it gets neither our settings nor our own Python."""
+    cleaned = {name: value for name, value in environ.items() if not name.startswith("TMUX_MCP_")}
+    if sys.prefix not in (sys.base_prefix, environ.get("VIRTUAL_ENV")) and "PATH" in cleaned:
+        ours = str(Path(sys.prefix, "bin"))
+        cleaned["PATH"] = os.pathsep.join(part for part in cleaned["PATH"].split(os.pathsep) if part != ours)
+    return cleaned

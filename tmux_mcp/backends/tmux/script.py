@@ -1,0 +1,25 @@
+"""Writes commands in tmux's own syntax, so that any text arrives as that text."""
+
+import re
+from collections.abc import Sequence
+
+Command = Sequence[str | bytes]
+
+_SPECIAL = re.compile(rb'[^ -}]|["\\$]')
+
+
+def quote(argument: str | bytes) -> str:
+    data = argument.encode() if isinstance(argument, str) else argument
+    if b"\0" in data:
+        raise ValueError("tmux would cut an argument at NUL")
+    return '"' + _SPECIAL.sub(lambda found: b"\\%03o" % found[0][0], data).decode() + '"'
+
+
+def line(command: Command) -> str:
+    return " ".join(map(quote, command))
+
+
+def literal(text: str) -> str:
+    """For an argument that tmux expands as a format, where `#(...)` would run a command."""
+    # tmux takes a run of # before [ for a style and leaves it as it is, doubled or not.
+    return re.sub(r"#(?!#*\[)", "##", text)

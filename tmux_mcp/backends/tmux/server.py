@@ -1,0 +1,97 @@
+"""The only way to tmux: libtmux's server, with a deadline, exact quoting and batches."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from subprocess import CompletedProcess
+from typing import Any
+
+import libtmux
+from libtmux.common import tmux_cmd
+
+from tmux_mcp.backends.tmux import script
+from tmux_mcp.backends.tmux.locate import check_version, client_environment, find_tmux
+from tmux_mcp.backends.tmux.process import run_with_deadline
+from tmux_mcp.errors import BackendFailure, NotFound
+
+DEADLINE = 5.0
+START_DEADLINE = 15.0  # a new server first loads the person's config and plugins
+
+_NO_SERVER = ("no server running", "No such file or directory", "Connection refused", "server exited")
+_NO_TARGET = ("can't find", "no current target", "no such")
+
+
+@dataclass(frozen=True)
+class Replies:
+    """What each command of a batch printed. All are empty when no server is running."""
+
+    outputs: list[str]
+    errors: str
+
+    def checked(self) -> list[str]:
+        if any(sign in self.errors for sign in _NO_TARGET + _NO_SERVER):
+            raise NotFound(f"tmux: {self.errors}. See tmux_list_panes for what exists now.")
+        if self.errors:
+            raise BackendFailure(f"tmux refused: {self.errors}. Change the request and try again.")
+        return self.outputs
+
+
+class TmuxServer(libtmux.Server):
+    """Blocks, so call it in a worker thread."""
+
+    def __init__(
+        self, socket_path: str | None, socket_name: str | None, binary: str | None, environ: Mapping[str, str]
+    ) -> None:
+        self._binary = find_tmux(binary, environ)
+        super().__init__(socket_path=socket_path, socket_name=socket_name, tmux_bin=self._binary)
+        self._environ = client_environment(environ)
+        self._socket = ["-S", socket_path] if socket_path else ["-L", socket_name] if socket_name else []
+        banner = self._run(["-V"])
+        self.version = check_version((banner.stdout or banner.stderr).strip(), self._binary)
+
+    def batch(self, commands: Sequence[script.Command], *, start: bool = False) -> Replies:
+        """Run commands in one tmux process. One that fails does not stop the rest."""
+        marker = secrets.token_hex(8)
+        text = "".join(f"{script.line(command)}\ndisplay-message -p {marker}\n" for command in commands)
+        arguments = ["-u", *self._socket, *(["start-server", ";"] if start else []), "source-file", "-"]
+        done = self._run(arguments, text.encode(), START_DEADLINE if start else DEADLINE)
+        outputs, errors = done.stdout.split(f"{marker}\n")[:-1], done.stderr.strip()
+        if len(outputs) == len(commands):
+            return Replies(outputs, errors)
+        if not start and (any(sign in errors for sign in _NO_SERVER) or not (errors or done.stdout)):
+            return Replies([""] * len(commands), errors or "server exited")
+        raise BackendFailure(
+            f"tmux failed: {errors or done.stdout[-200:].strip() or 'no answer'}. Check that plain `tmux ls` "
+            "works, and that --socket and --tmux name the server and the binary that started it."
+        )
+
+    def cmd(self, cmd: str, *args: Any, target: str | int | None = None) -> tmux_cmd:
+        """What libtmux's objects call. On plain argv it would lose a final `;` and wait for ever."""
+        command = [cmd, *(() if target is None else ("-t", str(target))), *map(str, args)]
+        (output,) = self.batch([command], start=cmd == "new-session").checked()
+        result = tmux_cmd.__new__(tmux_cmd)  # its constructor would run tmux again
+        result.cmd, result.returncode, result.stderr = command, 0, []
+        result.stdout = output.removesuffix("\n").split("\n") if output else []
+        return result
+
+    def session(self, session_id: str) -> libtmux.Session:
+        """A handle by id. libtmux's own lookups go round `cmd`, and so round the deadline."""
+        return libtmux.Session(server=self, session_id=session_id)
+
+    def pane(self, pane_id: str) -> libtmux.Pane:
+        return libtmux.Pane(server=self, pane_id=pane_id)
+
+    def _run(
+        self, arguments: list[str], stdin: bytes = b"", limit: float = DEADLINE
+    ) -> CompletedProcess[str]:
+        try:
+            return run_with_deadline([self._binary, *arguments], stdin, self._environ, limit)
+        except TimeoutError:
+            raise BackendFailure(
+                f"tmux did not answer within {limit:g} seconds: it is hung or stopped. "
+                "Check it with `tmux ls`, and look at the pane before you repeat any input."
+            ) from None
+        except OSError as error:
+            raise BackendFailure(
+                f"Cannot run {self._binary}: {error.strerror}. Name a working one in --tmux or TMUX_MCP_TMUX."
+            ) from None

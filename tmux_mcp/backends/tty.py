@@ -1,0 +1,59 @@
+"""Looks at a pane's terminal device from outside, without changing or reading anything."""
+
+import fcntl
+import os
+import sys
+import termios
+
+from tmux_mcp.backends.processes import ProcessTable
+from tmux_mcp.model import Foreground, Pane
+
+
+def inspect(pane: Pane, table: ProcessTable, *, our_own: bool) -> Foreground | None:
+    """None once the pane's process is gone, or if its terminal is not ours to open."""
+    entries = table.on_terminal(pane.pid, pane.tty)
+    root = next((entry for entry in entries if entry.process.pid == pane.pid), None)
+    if root is None:
+        return None
+    group = sorted(
+        (entry.process for entry in entries if entry.group == root.foreground_group),
+        key=lambda process: process.pid != root.foreground_group,
+    ) or [root.process]
+    try:
+        descriptor = os.open(pane.tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+        try:
+            input_modes, output_modes, _, local_modes, *_ = termios.tcgetattr(descriptor)
+            unread = int.from_bytes(fcntl.ioctl(descriptor, termios.FIONREAD, bytes(4)), sys.byteorder)
+            # Even an empty read of our own controlling terminal could stop us with SIGTTIN.
+            reading = None if our_own or table.slow else _has_blocked_reader(descriptor)
+        finally:
+            os.close(descriptor)
+    except (OSError, termios.error):
+        return None
+    keywise = not local_modes & (termios.ICANON | termios.ECHO)
+    signals = bool(local_modes & termios.ISIG)
+    # A line editor tells Return from newline, where a shell's `read -n` leaves that to the terminal.
+    sees_return = not input_modes & termios.ICRNL or bool(input_modes & termios.INLCR)
+    return Foreground(
+        processes=tuple(group),
+        root=root.process,
+        canonical=bool(local_modes & termios.ICANON),
+        longest_line=4095 if sys.platform == "linux" else 1023,
+        echo=bool(local_modes & termios.ECHO),
+        line_editor=keywise and signals and sees_return,
+        passthrough=keywise and not signals and not output_modes & termios.OPOST,
+        unread=unread,
+        reading=reading,
+        reads_bytewise=bool(reading) and table.reads_bytewise(group[0].pid),
+        polling=any(table.is_polling(process.pid) for process in group),
+        shares_files=table.shares_files(group[0].pid),
+    )
+
+
+def _has_blocked_reader(descriptor: int) -> bool:
+    """Linux lets one reader into a terminal at a time, so an empty read fails while another waits."""
+    try:
+        os.read(descriptor, 0)
+    except BlockingIOError:
+        return True
+    return False

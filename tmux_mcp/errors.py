@@ -1,0 +1,21 @@
+"""Failures that a caller can act on. Every message names the cause and the next step."""
+
+
+class TmuxMcpError(Exception):
+    """An expected failure, shown to the agent or the person as it is."""
+
+
+class BadInput(TmuxMcpError):
+    """An argument or setting is wrong."""
+
+
+class NotFound(TmuxMcpError):
+    """The session, pane or job does not exist."""
+
+
+class Refused(TmuxMcpError):
+    """The pane is in no state to take this call, and was left as it was."""
+
+
+class BackendFailure(TmuxMcpError):
+    """The terminal program is missing or hung, or rejected a command."""

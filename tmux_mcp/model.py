@@ -1,0 +1,135 @@
+"""Plain values that every layer shares."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Risk(StrEnum):
+    """The most that a tool can do."""
+
+    READ = "read"
+    WRITE = "write"
+    EXECUTE = "execute"
+    DESTRUCTIVE = "destructive"
+
+    @property
+    def severity(self) -> str:
+        return {"read": "low", "write": "medium", "execute": "high", "destructive": "critical"}[self]
+
+
+class Status(StrEnum):
+    """Why a call that runs, types or waits came back."""
+
+    FINISHED = "finished"
+    MATCHED = "matched"
+    IDLE = "idle"
+    RUNNING = "running"
+    NEEDS_INPUT = "needs_input"
+    NEEDS_SECRET = "needs_secret"
+    FULLSCREEN = "fullscreen"
+    PANE_EXITED = "pane_exited"
+
+
+ANCHOR_ROWS = 20
+
+Facts = dict[str, str | int | None]
+
+
+@dataclass(frozen=True)
+class Report:
+    """Facts about what happened, then the text. A fact that is None is left out."""
+
+    facts: Facts
+    text: str = ""
+
+    def __str__(self) -> str:
+        header = " ".join(f"{key}={value}" for key, value in self.facts.items() if value is not None)
+        return f"{header}\n{self.text}" if self.text else header
+
+
+@dataclass(frozen=True)
+class Target:
+    """A pane as the agent named it. An index picks a pane of the named pane's window."""
+
+    pane_id: str | None = None
+    session_name: str | None = None
+    pane_index: int | None = None
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    name: str
+    windows: int
+    created: int
+    attached: bool
+
+
+@dataclass(frozen=True)
+class Pane:
+    id: str
+    index: int
+    active: bool
+    session: str
+    session_id: str
+    window: int
+    window_id: str
+    window_name: str
+    window_active: bool
+    width: int
+    height: int
+    command: str
+    cwd: str
+    pid: int
+    tty: str
+    dead: bool
+    exit_code: int | None
+    input_off: bool
+    alternate_screen: bool
+    application_keys: bool
+    cursor_x: int
+    cursor_y: int
+    history_size: int
+    history_limit: int
+
+
+@dataclass(frozen=True)
+class Screen:
+    """A pane at one moment."""
+
+    pane: Pane
+    rows: list[str]  # the visible rows, as displayed
+    lines: list[str]  # `history` rows of scrollback and then the screen, with wrapped rows joined
+    history: int
+    anchor: list[str]  # like `lines`, always with ANCHOR_ROWS of scrollback: to find the place again
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    argv: tuple[str, ...]
+    started: float = field(compare=False)  # on the monotonic clock
+    runnable: bool = False
+
+    @property
+    def name(self) -> str:
+        """The program's name, without its folder or a login shell's dash."""
+        return self.argv[0].rpartition("/")[2].lstrip("-") if self.argv else ""
+
+
+@dataclass(frozen=True)
+class Foreground:
+    """What the operating system says about the programs that own a pane's terminal."""
+
+    processes: tuple[Process, ...]  # the foreground group, its leader first
+    root: Process  # the pane's own process
+    canonical: bool  # the terminal collects whole lines
+    longest_line: int  # and silently cuts them at this many bytes
+    echo: bool
+    line_editor: bool  # the modes that readline, zle and fish set
+    passthrough: bool  # the modes that ssh and other relays set
+    unread: int  # bytes typed and not yet read
+    reading: bool | None  # someone is blocked reading the terminal; None where that cannot be told
+    reads_bytewise: bool  # as a shell's `read` does, and its prompt does not
+    polling: bool  # someone waits in select or poll, perhaps on the terminal
+    shares_files: bool  # the leader can open our private files

@@ -1,0 +1,48 @@
+"""Text or a regular expression to look for. Expressions run on RE2, so none can stall the server."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tmux_mcp.errors import BadInput
+
+
+def compile_regex(source: str, *, multiline: bool = False) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        compiled = re2.compile(source, options)
+        return re2.compile(f"(?m){source}", options) if multiline else compiled
+    except re2.error as error:
+        cause = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
+        raise BadInput(
+            f"Bad regex {source[:200]!r}: {cause}. Use RE2 syntax, which has no lookaround or backreferences."
+        ) from None
+
+
+class Pattern:
+    def __init__(self, source: str, regex: bool = False) -> None:
+        self.source = source
+        self._compiled = compile_regex(source, multiline=True) if regex else None
+
+    def found_in(self, text: str) -> bool:
+        if self._compiled is None:
+            return self.source in text
+        return self._compiled.search(text.encode(errors="replace")) is not None
+
+    def lines_in(self, text: str) -> Iterator[tuple[int, str]]:
+        """Each line on which a match starts, with its index."""
+        data, literal = text.encode(errors="replace"), self.source.encode()
+        index = position = 0
+        while position <= len(data):
+            if self._compiled is None:
+                hit = data.find(literal, position)
+            else:
+                hit = found.start() if (found := self._compiled.search(data, position)) else -1
+            if hit < 0:
+                return
+            index += data.count(b"\n", position, hit)
+            end = data.find(b"\n", hit) % (len(data) + 1)
+            yield index, data[data.rfind(b"\n", 0, hit) + 1 : end].decode()
+            index, position = index + 1, end + 1
