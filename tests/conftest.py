@@ -1,0 +1,102 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support.agent import in_process
+from tests.support.sshd import SSHD, running_sshd
+from tests.support.tmux import BINARY, SHELLS, Tmux, furnish
+from tmux_mcp.cli.build import build_gate
+from tmux_mcp.cli.settings import Settings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+def require(found, name):
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch):
+    """No test can reach the person's tmux or files. The path is short, as sockets need."""
+    root = Path(tempfile.mkdtemp(prefix="tm", dir="/tmp")).resolve()
+    for name in list(os.environ):
+        if name.startswith(("TMUX", "XDG_", "LC_")) or name in (
+            "PROMPT_COMMAND",
+            "PS1",
+            "ZDOTDIR",
+            "HISTFILE",
+        ):
+            monkeypatch.delenv(name)
+    for name, folder in {"HOME": "home", "TMUX_TMPDIR": "sockets", "TMPDIR": "tmp"}.items():
+        (root / folder).mkdir()
+        monkeypatch.setenv(name, str(root / folder))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    monkeypatch.setenv("CMUX_SOCKET_PATH", str(root / "cmux"))
+    monkeypatch.setenv("WEZTERM_UNIX_SOCKET", str(root / "wezterm"))
+    monkeypatch.setenv("ENV", str(root / "home/.shrc"))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.chdir(root / "home")
+    furnish(root / "home")
+    yield root / "home"
+    shutil.rmtree(root, ignore_errors=True)
+
+
+@pytest.fixture
+def tmux(home):
+    server = Tmux(home.parent / "socket", home)
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def gate(tmux):
+    return build_gate(Settings(socket=tmux.socket, tmux=BINARY))
+
+
+@pytest.fixture
+def agent(gate):
+    with in_process(gate) as connected:
+        yield connected
+
+
+@pytest.fixture
+def pane(tmux):
+    return tmux.shell("bash", session="work")
+
+
+@pytest.fixture(scope="session")
+def ssh(tmp_path_factory):
+    require(SSHD, "sshd")
+    with running_sshd(tmp_path_factory.mktemp("sshd")) as command:
+        yield command
+
+
+@pytest.fixture
+def open_shell(request, tmux, home):
+    """Opens a pane with a shell such as `zsh`, or `ssh-zsh` for one behind ssh."""
+
+    def open_pane(name, **options):
+        local_name = name.removeprefix("ssh-")
+        require(shutil.which(local_name), local_name)
+        if name == local_name:
+            return tmux.shell(name, **options)
+        remote = f"cd {home}; exec env HOME={home} ENV={home}/.shrc LANG=C.UTF-8 {SHELLS[local_name]}"
+        return tmux.shell(f"{request.getfixturevalue('ssh')} '{remote}'", **options)
+
+    return open_pane
+
+
+@pytest.fixture(params=[*SHELLS, *(f"ssh-{name}" for name in SHELLS)])
+def shell_name(request):
+    return request.param
+
+
+@pytest.fixture
+def shell(open_shell, shell_name):
+    return open_shell(shell_name)

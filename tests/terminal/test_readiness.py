@@ -1,0 +1,125 @@
+"""tmux_run_command looks before it types."""
+
+import sys
+
+import pytest
+
+from tests.support.tmux import PROMPT, SHELLS, until
+
+
+@pytest.mark.parametrize("shell_name", ["bash", "dash", "ssh-bash"])
+@pytest.mark.parametrize(
+    ("command", "sign", "advice"),
+    [
+        ("echo $((6*7)); sleep 99", "42", "tmux_wait"),
+        ("echo $((6*7)); cat", "42", "tmux_send_text"),
+        ("echo $((6*7)); while :; do :; done", "42", "tmux_wait"),
+        ("printf 'Name%s ' :; read name", "Name:", "tmux_send_text"),
+        (f"{sys.executable} -q", ">>>", "tmux_send_text"),
+        ("vim -u NONE", "~", "tmux_press_keys"),
+        ("seq 99 | less", "23", "tmux_press_keys"),
+        ("bash -c 'read -s -p Pass\\word: p'", "Password:", "password"),
+    ],
+)
+def test_a_busy_pane_is_refused_and_untouched(agent, tmux, shell, command, sign, advice):
+    tmux.type(shell, command)
+    until(lambda: any(line.startswith(sign) for line in tmux.screen(shell).split("\n")))
+    error = agent.error("tmux_run_command", pane_id=shell, command="touch ran")
+    assert advice in error
+    assert "Nothing was typed" in error
+    assert "eval" not in tmux.screen(shell)
+    assert not tmux.screen(shell).endswith(",")
+
+
+@pytest.mark.parametrize("line", ["echo half >", "echo half > ", "echo half", "echo " + "long " * 30 + "> "])
+@pytest.mark.parametrize("known_prompt", [False, True])
+def test_a_half_typed_line_is_neither_joined_nor_lost(agent, tmux, shell, home, line, known_prompt):
+    if known_prompt:
+        agent.run(shell, "true")
+    tmux.type(tmux.at_prompt(shell), line, enter=False)
+    until(lambda: tmux.screen(shell).replace("\n", "").replace(" ", "").endswith(line.replace(" ", "")))
+    assert "half-typed" in agent.error("tmux_run_command", pane_id=shell, command="touch ran")
+    tmux.type(shell, "kept" if ">" in line else " >kept")
+    until(lambda: (home / "kept").exists() and (home / "kept").read_text())
+    assert (home / "kept").read_text().split() == line.replace(">", "").split()[1:]
+    assert not (home / "ran").exists()
+
+
+@pytest.mark.parametrize("shell_name", ["bash", "zsh", "fish"])
+def test_text_to_the_right_of_the_cursor_counts(agent, tmux, shell):
+    tmux.type(shell, "echo half\x01", enter=False)
+    tmux.shows(shell, "echo half")
+    until(lambda: tmux.get(shell, "cursor_x") == str(len(PROMPT) + 1))
+    assert "half-typed" in agent.error("tmux_run_command", pane_id=shell, command="true")
+
+
+def test_an_open_quote_counts(agent, tmux, shell):
+    tmux.type(shell, "echo 'open")
+    until(lambda: tmux.get(shell, "cursor_y") == "1")
+    agent.error("tmux_run_command", pane_id=shell, command="true")
+    tmux.type(shell, "shut' | tr a-z A-Z")
+    tmux.shows(shell, "OPEN\nSHUT")
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [("bash", ".bashrc"), ("zsh", ".zshrc"), ("dash", ".shrc"), ("fish", ".config/fish/config.fish")],
+)
+def test_a_starting_shell_is_waited_for_and_runs_the_command_once(agent, tmux, home, name, file):
+    with (home / file).open("a") as start_up:
+        start_up.write("echo welcome\nsleep 1\nbash -c 'while read -t 0.3 -n 1000 junk; do :; done'\n")
+    pane = tmux.start(f"exec {SHELLS[name]}")
+    assert agent.run(pane, "echo ok >>ran; cat ran").result == (0, "ok")
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "setting"),
+    [
+        ("bash", ".bashrc", "set -o vi"),
+        ("bash", ".bashrc", "PS1="),
+        ("bash", ".bashrc", "PS1='> '"),
+        ("bash", ".bashrc", r"PS1='\[\e[32m\]\t \w\[\e[0m\]\n[\#] 日本 → '"),
+        ("bash", ".bashrc", "PROMPT_COMMAND='sleep 0.7'"),
+        ("bash", ".bashrc", "readonly PROMPT_COMMAND=:"),
+        ("bash", ".bashrc", "alias printf=false; HISTCONTROL=ignoreboth; HISTTIMEFORMAT='%F '; IFS=:"),
+        ("bash --posix", ".shrc", ":"),
+        ("bash --noediting", ".bashrc", ":"),
+        ("busybox sh", ".shrc", ":"),
+        ("zsh -d", ".zshrc", "bindkey -v"),
+        ("zsh -d", ".zshrc", "RPROMPT='%T'; setopt rc_quotes; PS1='➜  %~ '"),
+        ("fish", ".config/fish/config.fish", "fish_vi_key_bindings"),
+        ("fish --no-config", ".shrc", ":"),
+    ],
+)
+def test_shells_as_people_set_them_up(agent, tmux, home, name, file, setting):
+    with (home / file).open("a") as start_up:
+        start_up.write(setting + "\n")
+    pane = tmux.start(f"exec {name}")
+    assert agent.run(pane, "echo 'a' \"''b\"; false").result == (1, "a ''b")
+    assert agent.run(pane, "echo again").result == (0, "again")
+
+
+def test_copy_mode_and_synchronized_panes_do_no_harm(agent, tmux, pane, home):
+    other = tmux.at_prompt(tmux("split-window", "-P", "-F", "#{pane_id}", "-t", pane))
+    tmux("set", "-w", "-t", pane, "synchronize-panes", "on")
+    tmux("copy-mode", "-t", pane)
+    assert agent.run(pane, "echo once >>ran; cat ran").result == (0, "once")
+    agent.press(pane, "l", "s", "Enter", wait_for="ran")
+    assert tmux.screen(other) == PROMPT
+    assert tmux.get(pane, "pane_in_mode") == "1"
+
+
+def test_a_dead_pane_is_refused_and_tmux_survives(agent, tmux, pane):
+    tmux("set", "-g", "remain-on-exit", "on")
+    tmux.type(pane, "exit")
+    until(lambda: tmux.get(pane, "pane_dead") == "1")
+    assert "dead" in agent.error("tmux_run_command", pane_id=pane, command="true")
+    assert "dead" in agent.error("tmux_send_keys", pane_id=pane, keys="x")
+    assert tmux.sessions() == ["work"]
+    assert tmux("list-buffers") == ""
+
+
+def test_a_pane_with_input_off_is_refused(agent, tmux, pane):
+    tmux("select-pane", "-d", "-t", pane)
+    assert "input turned off" in agent.error("tmux_run_command", pane_id=pane, command="true")
+    assert "input turned off" in agent.error("tmux_send_text", pane_id=pane, text="x")

@@ -1,0 +1,3 @@
+from tmux_mcp.cli.main import main
+
+main(prog_name="tmux-mcp")

@@ -1,0 +1,1 @@
+"""The command line: reads the settings once and builds everything."""

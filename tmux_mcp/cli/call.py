@@ -1,0 +1,44 @@
+"""`tmux-mcp call`: one tool call from a shell, through the same gate."""
+
+from collections.abc import Sequence
+
+import click
+
+from tmux_mcp.cli.settings import Settings, with_settings
+from tmux_mcp.errors import BadInput
+
+
+@click.command()
+@click.argument("tool")
+@click.argument("pairs", nargs=-1, metavar="[NAME=VALUE]...")
+@with_settings
+def call(settings: Settings, tool: str, pairs: tuple[str, ...]) -> None:
+    """Call one tool and print its reply. Write a list as JSON: keys='["C-c"]'."""
+    import anyio
+
+    from tmux_mcp.cli.build import build_gate
+    from tmux_mcp.gate import Caller
+
+    arguments = read_pairs(pairs)
+    gate = build_gate(settings)
+
+    async def call_once() -> str:
+        try:
+            return await gate.call(Caller("cli"), tool, arguments)
+        finally:
+            await gate.terminal.close()
+
+    click.echo(anyio.run(call_once), color=True)
+
+
+def read_pairs(pairs: Sequence[str]) -> dict[str, str]:
+    """Values stay text: each tool's own types convert them."""
+    arguments: dict[str, str] = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise BadInput(f"{pair!r} has no value. Write each argument as name=value.")
+        if name in arguments:
+            raise BadInput(f"{name} is given twice. Give it once; write a list as JSON.")
+        arguments[name] = value
+    return arguments

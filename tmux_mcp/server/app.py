@@ -1,0 +1,60 @@
+"""The MCP server. It translates, and leaves every decision to the gate."""
+
+import itertools
+import logging
+from typing import Any
+
+import anyio
+import mcp_types
+from mcp.server.mcpserver import Context, MCPServer
+
+from tmux_mcp import __version__
+from tmux_mcp.errors import TmuxMcpError
+from tmux_mcp.gate import Caller, Gate
+from tmux_mcp.server.listing import INSTRUCTIONS, describe
+
+_PROGRESS_SECONDS = 2.0
+
+logger = logging.getLogger(__name__)
+
+
+class TmuxMcpServer(MCPServer[None]):
+    def __init__(self, gate: Gate) -> None:
+        super().__init__("tmux-mcp", instructions=INSTRUCTIONS, version=__version__, log_level=None)
+        self.gate = gate
+
+    async def list_tools(self) -> list[mcp_types.Tool]:
+        return [describe(tool) for tool in self.gate.tools.values()]
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> mcp_types.CallToolResult:
+        async with anyio.create_task_group() as group:
+            if context is not None:
+                group.start_soon(_report_progress, context)
+            result = await self._answer(name, arguments)
+            group.cancel_scope.cancel()
+        return result
+
+    async def _answer(self, name: str, arguments: dict[str, Any]) -> mcp_types.CallToolResult:
+        try:
+            return _result(await self.gate.call(Caller("stdio"), name, arguments))
+        except TmuxMcpError as error:
+            return _result(str(error), is_error=True)
+        except Exception as error:
+            logger.exception("%r failed", name)
+            advice = "Look at the pane before you repeat any input. The server's log has the details."
+            return _result(f"Internal error in tmux-mcp ({error!r}). {advice}", is_error=True)
+
+
+def _result(text: str, *, is_error: bool = False) -> mcp_types.CallToolResult:
+    return mcp_types.CallToolResult(
+        content=[mcp_types.TextContent(type="text", text=text)], is_error=is_error
+    )
+
+
+async def _report_progress(context: Context[None, Any]) -> None:
+    for tick in itertools.count(1):
+        await anyio.sleep(_PROGRESS_SECONDS)
+        seconds = tick * _PROGRESS_SECONDS
+        await context.report_progress(seconds, None, f"Waiting for {seconds:g} s")

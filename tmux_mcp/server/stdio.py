@@ -1,0 +1,27 @@
+"""Serves on standard input and output, and tidies up however that ends."""
+
+import os
+import signal
+
+import anyio
+
+from tmux_mcp.gate import Gate
+from tmux_mcp.server.app import TmuxMcpServer
+
+
+async def serve_stdio(gate: Gate) -> None:
+    try:
+        async with anyio.create_task_group() as group:
+            group.start_soon(_exit_on_signal, gate)
+            await TmuxMcpServer(gate).run_stdio_async()
+            await gate.terminal.close()
+            group.cancel_scope.cancel()
+    finally:
+        await gate.terminal.close()
+
+
+async def _exit_on_signal(gate: Gate) -> None:
+    with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
+        async for number in signals:
+            await gate.terminal.close()
+            os._exit(128 + number)  # the SDK reads stdin in a thread that no cancel reaches

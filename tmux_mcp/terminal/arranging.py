@@ -1,0 +1,32 @@
+"""Creates and removes sessions, windows and panes."""
+
+from tmux_mcp.errors import BadInput
+from tmux_mcp.model import Pane, Target
+from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.terminal import Terminal
+
+_ASK_THE_PERSON = "Only the person can close it."
+
+
+async def create_session(term: Terminal, name: str | None, directory: str | None) -> Pane:
+    async with term.creation_lock:
+        if name in {session.name for session in await targets.visible_sessions(term)}:
+            raise BadInput(
+                f"Session {name!r} already exists. Use it by its session_name, or choose another name."
+            )
+        return await term.backend.create_session(name, directory)
+
+
+async def kill_pane(term: Terminal, pane_id: str) -> Pane:
+    pane = await targets.find_pane(term, Target(pane_id))
+    await targets.refuse_own_pane(term, pane, _ASK_THE_PERSON)
+    await term.backend.kill_pane(pane)
+    return pane
+
+
+async def kill_session(term: Terminal, name: str) -> list[Pane]:
+    panes = await targets.visible_panes(term, name)
+    for pane in panes:
+        await targets.refuse_own_pane(term, pane, _ASK_THE_PERSON)
+    await term.backend.kill_session(panes[0].session_id)
+    return panes

@@ -1,0 +1,120 @@
+"""Looks at a watched pane as cheaply as possible, and brings its jobs up to date."""
+
+import time
+from dataclasses import dataclass
+
+from tmux_mcp.errors import NotFound
+from tmux_mcp.model import Foreground, Screen
+from tmux_mcp.terminal import prompts
+from tmux_mcp.terminal.changes import look_back_to
+from tmux_mcp.terminal.jobs import Job
+from tmux_mcp.terminal.shell.endings import Ending
+from tmux_mcp.terminal.state import Activity, State, judge
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.watch import Watch
+
+_SCREEN_LIFETIME = 5.0
+_MARKER_GRACE = 0.3  # an end marker may still be on its way through the tap
+
+
+@dataclass(frozen=True)
+class Sight:
+    screen: Screen
+    foreground: Foreground | None
+    state: State
+
+    @property
+    def view(self) -> Screen:
+        """The screen of the program that takes the input."""
+        return prompts.inner_pane(self.screen) if self.state.redrawn else self.screen
+
+
+class Observer:
+    def __init__(self, term: Terminal, watch: Watch) -> None:
+        self._backend, self._watch = term.backend, watch
+        self._last: Sight | None = None
+        self._looked_at = self._changed_at = time.monotonic()
+        self._chunks = -1
+
+    @property
+    def quiet_for(self) -> float:
+        """Seconds without output, counted from when this observer began."""
+        return time.monotonic() - max(self._changed_at, self._watch.last_output)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the tap has brought nothing since the last look."""
+        return self._watch.chunks == self._chunks
+
+    async def observe(self, screen: Screen | None = None) -> Sight | None:
+        """None once the pane is gone. `screen` is a look that the caller has just taken."""
+        try:
+            sight = await self._see(screen)
+            await self._update_jobs(sight)
+        except NotFound:
+            self._end_jobs_with_pane(None)
+            return None
+        self._last = sight
+        return sight
+
+    async def _see(self, screen: Screen | None) -> Sight:
+        last, watch = self._last, self._watch
+        # With a silent tap and the same processes, the screen cannot have changed.
+        fresh = watch.tapped and self.is_current and time.monotonic() - self._looked_at < _SCREEN_LIFETIME
+        if (
+            fresh
+            and last
+            and last.foreground
+            and await self._backend.foreground(last.screen.pane) == last.foreground
+        ):
+            return last
+        self._chunks, self._looked_at = watch.chunks, time.monotonic()
+        screen = screen or await self._backend.look(watch.pane_id)
+        if last and not watch.tapped and _content(screen) != _content(last.screen):
+            self._changed_at = time.monotonic()
+        foreground = None if screen.pane.dead else await self._backend.foreground(screen.pane)
+        watch.saw(screen)
+        return Sight(screen, foreground, judge(screen, foreground))
+
+    async def _update_jobs(self, sight: Sight) -> None:
+        changed = self._last is None or self._last.screen != sight.screen
+        for job in list(self._watch.jobs):
+            if job.markers.visible and changed and sight.state.activity is not Activity.FULLSCREEN:
+                if not sight.state.redrawn:
+                    job.read_screen((await look_back_to(self._backend, job.before, sight.screen)).lines)
+                elif job.shell_pid is None:
+                    job.read_screen(sight.view.lines)
+            if job.started and self.quiet_for >= _MARKER_GRACE and _is_over(job, sight):
+                job.end_unmarked()
+        if sight.state.activity is Activity.EXITED:
+            self._end_jobs_with_pane(sight.screen.pane.exit_code)
+        self._watch.forget_ended_jobs()
+
+    def _end_jobs_with_pane(self, exit_code: int | None) -> None:
+        for job in self._watch.jobs:
+            if not job.ended:
+                job.pane_exited, job.lost = True, job.lost if job.markers.visible else None
+                job.end(exit_code)
+        self._watch.forget_ended_jobs()
+
+
+def _content(screen: Screen) -> object:
+    return screen.lines, screen.pane.history_size, screen.pane.cursor_x, screen.pane.cursor_y
+
+
+def _is_over(job: Job, sight: Sight) -> bool:
+    """Whether a job ended although no end marker came: `exit`, `exec`, a dropped link, a stolen pipe."""
+    state = sight.state
+    if job.read_receipt() is not None:
+        return True
+    if state.activity is not Activity.PROMPT:
+        return False
+    if job.ending in (Ending.LEAVES, Ending.REPLACES):
+        return True
+    if job.shell_pid is None:
+        return state.shell is not None or job.lost is not None
+    back_in_its_shell = state.shell is not None and state.shell.pid == job.shell_pid
+    left = prompts.before_cursor(sight.screen)
+    return back_in_its_shell and (
+        left == prompts.before_cursor(job.before) or left.endswith(("$ ", "# ", "% "))
+    )

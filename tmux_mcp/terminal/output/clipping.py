@@ -1,0 +1,24 @@
+"""Fits text into a reply: its head and its tail, and an exact count of what lies between."""
+
+from tmux_mcp.model import Report
+
+REPLY_CHARS = 16_000
+HEAD_CHARS = 5_000
+TAIL_CHARS = REPLY_CHARS - HEAD_CHARS - 50  # the rest is for the line that marks the gap
+
+
+def clip(text: str) -> Report:
+    if len(text) <= REPLY_CHARS:
+        return Report({}, text)
+    return join_ends(text[:HEAD_CHARS], text[-TAIL_CHARS:], len(text), text.count("\n") + 1)
+
+
+def join_ends(head: str, tail: str, total_chars: int, total_lines: int) -> Report:
+    """Cuts between lines, unless a line is so long that little would be left."""
+    whole_head, whole_tail = head.rpartition("\n")[0], tail.partition("\n")[2]
+    if len(whole_head) > len(head) // 2 and len(whole_tail) > len(tail) // 2:
+        head, tail = whole_head, whole_tail
+        unit, omitted = "omitted_lines", total_lines - head.count("\n") - tail.count("\n") - 2
+    else:
+        unit, omitted = "omitted_chars", total_chars - len(head) - len(tail)
+    return Report({unit: omitted}, f"{head}\n[... {unit}={omitted} ...]\n{tail}")

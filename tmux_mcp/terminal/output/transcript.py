@@ -1,0 +1,124 @@
+"""The plain text of a stream of output, of any length, in constant memory."""
+
+from collections.abc import Iterator
+
+from tmux_mcp.model import Facts, Report
+from tmux_mcp.terminal.output.clipping import HEAD_CHARS, REPLY_CHARS, TAIL_CHARS, clip, join_ends
+from tmux_mcp.terminal.output.folding import Folder
+from tmux_mcp.terminal.output.spool import Extent, Log, Spool
+
+_BLOCK = 1 << 19
+_WIDEST_CHAR = 4
+
+
+class Transcript:
+    def __init__(self, spool: Spool, folder: Folder | None = None) -> None:
+        self._folder: Folder | None = folder or Folder()
+        self._log = Log(spool)
+        self._ends_with_newline = False
+
+    @classmethod
+    def of(cls, spool: Spool, text: str) -> "Transcript":
+        transcript = cls(spool)
+        transcript.feed(text.encode())
+        transcript.close()
+        return transcript
+
+    def feed(self, data: bytes) -> None:
+        if self._folder and data:
+            self._store(self._folder.feed(data))
+
+    def close(self) -> None:
+        if self._folder:
+            self._store(self._folder.feed(b"") + self._folder.editable)
+            self._folder = None
+
+    def discard(self) -> None:
+        self._folder = None
+        self._log.discard()
+
+    @property
+    def went_fullscreen(self) -> bool:
+        return self._folder is not None and self._folder.went_fullscreen
+
+    @property
+    def settled_size(self) -> int:
+        """The bytes before this offset will not be redrawn."""
+        return self._log.written.size
+
+    @property
+    def size(self) -> int:
+        return self.settled_size + len(self._editable.encode())
+
+    @property
+    def line_count(self) -> int:
+        editable = self._editable
+        unfinished = not editable.endswith("\n") if editable else self.size and not self._ends_with_newline
+        return self._log.written.newlines + editable.count("\n") + bool(unfinished)
+
+    @property
+    def loss(self) -> Facts:
+        lost = self._log.lost
+        return {"lost_lines": lost.newlines, "lost_bytes": lost.size} if lost.size else {}
+
+    def blocks(self, offset: int = 0) -> Iterator[str]:
+        """The text from a byte offset on, cut between lines wherever a line fits in a block."""
+        while data := self._read(offset := max(offset, self._log.lost.size), _BLOCK):
+            if len(data) == _BLOCK:
+                data = data[: data.rfind(b"\n") + 1] or data.decode(errors="ignore").encode()
+            offset += len(data)
+            yield data.decode(errors="ignore")
+
+    def numbered_blocks(self, start_line: int) -> Iterator[tuple[int, str]]:
+        """Blocks from the start of a line on, each with the number of its first line."""
+        passed = self._log.before_line(start_line)
+        number = passed.newlines + 1
+        for block in self.blocks(passed.size):
+            following = number + block.count("\n")
+            if number >= start_line:
+                yield number, block
+            elif following >= start_line:
+                yield start_line, block.split("\n", start_line - number)[-1]
+            number = following
+
+    def preview(self, start_line: int = 1) -> Report:
+        """The text from a line on, fitted into a reply."""
+        skipped = self._before(start_line)
+        editable = self._editable
+        chars = self._log.written.chars + len(editable) - skipped.chars
+        start = self._read(skipped.size, (REPLY_CHARS + 1) * _WIDEST_CHAR).decode(errors="ignore")
+        if chars <= REPLY_CHARS + 1:
+            fitted = clip(start.removesuffix("\n"))
+        else:
+            span = (TAIL_CHARS + 2) * _WIDEST_CHAR
+            end = self._read(max(self.size - span, skipped.size), span).decode(errors="ignore")
+            tail = end.removesuffix("\n")[-TAIL_CHARS:]
+            lines = self.line_count - skipped.newlines
+            fitted = join_ends(start[:HEAD_CHARS], tail, chars - end.endswith("\n"), lines)
+        return Report(self.loss | fitted.facts, fitted.text)
+
+    @property
+    def _editable(self) -> str:
+        return self._folder.editable if self._folder else ""
+
+    def _store(self, text: str) -> None:
+        if text:
+            self._log.append(text)
+            self._ends_with_newline = text.endswith("\n")
+
+    def _read(self, offset: int, size: int) -> bytes:
+        data = self._log.read(offset, size)
+        if len(data) < size:
+            start = max(offset - self.settled_size, 0)
+            data += self._editable.encode()[start : start + size - len(data)]
+        return data
+
+    def _before(self, line: int) -> Extent:
+        passed = self._log.before_line(line)
+        blocks = self.blocks(passed.size)
+        while passed.newlines < line - 1 and (block := next(blocks, "")):
+            wanted = line - 1 - passed.newlines
+            if block.count("\n") >= wanted:
+                block = block[: len(block) - len(block.split("\n", wanted)[-1])]
+            passed.add(Extent(len(block.encode()), len(block), block.count("\n")))
+        return passed

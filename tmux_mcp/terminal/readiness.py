@@ -1,0 +1,202 @@
+"""Looks before typing a command: is a shell at its prompt, with nothing on the line?"""
+
+import time
+
+from tmux_mcp.errors import NotFound, Refused
+from tmux_mcp.model import Screen
+from tmux_mcp.terminal import prompts
+from tmux_mcp.terminal.keys import BACKSPACE
+from tmux_mcp.terminal.observing import Observer, Sight
+from tmux_mcp.terminal.shell.dialects import interactive_dialect
+from tmux_mcp.terminal.state import Activity
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.watch import Watch
+
+_STARTUP_SECONDS = 60.0
+_PROMPT_HOOK_SECONDS = 3.0  # from a command's end marker to the next prompt
+_GRACE_SECONDS = 0.5
+_PROBE_SECONDS = 3.0
+_PROMPTS_KEPT = 200
+_KILL_LINE = b" \x15"  # the space keeps readline from ringing the bell on an empty line
+
+_UNSETTLED = (Activity.BUSY, Activity.QUESTION)
+_ADVICE = {
+    Activity.BUSY: (
+        "is busy running {program}",
+        "Wait for it with tmux_wait, type to it with tmux_send_text, or stop it with tmux_press_keys C-c",
+    ),
+    Activity.QUESTION: (
+        "is not at a shell prompt: {program} is waiting for input",
+        "Type to it with tmux_send_text, or leave it with tmux_press_keys C-c or C-d",
+    ),
+    Activity.SECRET: (
+        "is at a password prompt",
+        "Ask the person to type the secret there, or answer with tmux_send_text",
+    ),
+    Activity.FULLSCREEN: (
+        "is showing a full-screen program ({program})",
+        "Drive or quit it with tmux_press_keys and tmux_send_text",
+    ),
+    Activity.EXITED: ("is dead: its process exited", "Remove it with tmux_kill_pane"),
+}
+
+
+class Readiness:
+    """Used once, while holding the pane's input lock."""
+
+    def __init__(self, term: Terminal, watch: Watch, until: float) -> None:
+        self._term, self._watch, self._until = term, watch, until
+        self._observer = Observer(term, watch)
+        self._began = time.monotonic()
+
+    async def wait_for_prompt(self, screen: Screen | None) -> Sight:
+        """Waits for a shell that is starting or about to prompt, and refuses anything else."""
+        while True:
+            sight = await self._observe(screen)
+            if self._is_ready(sight):
+                return sight
+            if not self._may_become_ready(sight):
+                raise self._refusal(sight)
+            if time.monotonic() >= self._until:
+                raise self._refusal(sight, "has shown no shell prompt yet, and is running {program}")
+            screen = None
+            await self._watch.changed(0.02)
+
+    async def clear_to_type(self, sight: Sight) -> bytes:
+        """Proves that the line is empty. Returns keys to send ahead of the command."""
+        left, right = prompts.around_cursor(sight.view)
+        known = self._watch.empty_prompts
+        if right[:2].strip():  # farther right is a right-hand prompt
+            raise self._half_typed(left + right)
+        if left in known and left != "> ":
+            return b""
+        if prompts.is_continuation(sight.view):
+            raise self._half_typed(left, "is in the middle of a command that spans lines")
+        if prompts.has_text_after_prompt(left) and left[-1].isalnum():
+            raise self._half_typed(left)
+        await self._probe(sight)
+        if len(known) >= _PROMPTS_KEPT:
+            known.clear()
+        known.add(left)
+        return BACKSPACE
+
+    async def _probe(self, before: Sight) -> None:
+        """No screen says where a prompt ends: kill the line, see if the cursor moves, and put it back."""
+        left, old = prompts.before_cursor(before.view), before.view.pane
+        sentinel = "=" if left.endswith(",") else ","  # harmless even as a vi command
+        await self._paste(_KILL_LINE + sentinel.encode())
+        give_up = time.monotonic() + _PROBE_SECONDS
+        while not _ends_with(after := (await self._observe_soon()).view, sentinel):
+            if time.monotonic() >= give_up:
+                await self._paste(b"\x19" if before.state.dialect else b"\x15")  # yank it back, or tidy up
+                raise Refused(
+                    f"Pane {old.id} does not echo keys as a shell prompt does; it may be in vi command mode. "
+                    "The command was not typed. Look with tmux_capture_pane, or use another pane."
+                )
+        new = after.pane
+        scrolled = new.history_size - old.history_size
+        start = (new.cursor_y + scrolled) * old.width + new.cursor_x - 1
+        if start < old.cursor_y * old.width + old.cursor_x:
+            killed = _text_between(before.view, max(start, 0))
+            await self._paste(BACKSPACE + killed.encode())
+            raise self._half_typed(killed)
+
+    async def _paste(self, data: bytes) -> None:
+        await self._term.backend.paste(self._watch.pane_id, data)
+
+    async def _observe_soon(self) -> Sight:
+        if self._observer.is_current:
+            await self._watch.changed(0.02)
+        return await self._observe()
+
+    async def _observe(self, screen: Screen | None = None) -> Sight:
+        sight = await self._observer.observe(screen)
+        if sight is None:
+            raise NotFound(f"Pane {self._watch.pane_id} has closed. See tmux_list_panes for another.")
+        return sight
+
+    def _is_ready(self, sight: Sight) -> bool:
+        state, foreground = sight.state, sight.foreground
+        if state.activity is not Activity.PROMPT or self._runs_job_here(sight):
+            return False
+        if state.shell and foreground and (foreground.unread or state.shell.runnable):
+            return self._waited > _GRACE_SECONDS and not foreground.unread
+        # The shell sets its modes first and draws its prompt after, unless it has none.
+        left = prompts.before_cursor(sight.view)
+        if left in self._watch.empty_prompts and left:
+            return True
+        return self._observer.quiet_for >= (0.03 if left.strip() else _GRACE_SECONDS) or self._waited > 1
+
+    def _runs_job_here(self, sight: Sight) -> bool:
+        """A prompt from inside a job, as `read -e` shows, is not the shell's own."""
+        shell = sight.state.shell
+        return any(
+            job.shell_pid == shell.pid if shell else job.shell_pid is None and self._observer.quiet_for < 0.4
+            for job in self._watch.jobs
+        )
+
+    def _may_become_ready(self, sight: Sight) -> bool:
+        activity = sight.state.activity
+        if activity is Activity.PROMPT:
+            return self._waited < 2
+        left = prompts.before_cursor(sight.view)
+        if activity not in _UNSETTLED or prompts.asks_question(left):
+            return False
+        if self._is_starting(sight):
+            return True
+        if self._watch.jobs and self._watch.jobs[-1].shell_pid is not None and sight.state.shell is None:
+            return self._waited < _GRACE_SECONDS
+        just_finished = time.monotonic() - self._watch.last_job_end < _PROMPT_HOOK_SECONDS
+        recording = self._watch.recordings.get(self._term.client)
+        return (just_finished and bool(recording and recording.job)) or self._waited < _GRACE_SECONDS
+
+    def _is_starting(self, sight: Sight) -> bool:
+        """A young shell that has never prompted is still reading its start-up files."""
+        if sight.foreground is None:
+            return not any(sight.screen.rows)
+        shell = sight.state.shell or sight.foreground.root
+        if time.monotonic() - shell.started > _STARTUP_SECONDS or self._runs_job_here(sight):
+            return False
+        if shell.pid != sight.foreground.root.pid:
+            return True  # a shell started from another, whose prompts are still on the screen
+        prompted = self._watch.empty_prompts or any(map(prompts.has_text_after_prompt, sight.screen.anchor))
+        return interactive_dialect(shell) is not None and not prompted
+
+    @property
+    def _waited(self) -> float:
+        return time.monotonic() - self._began
+
+    def _refusal(self, sight: Sight, cause: str | None = None) -> Refused:
+        state = sight.state
+        line = prompts.whole_line(sight.view)
+        may_be_shell = not self._watch.jobs if state.shell else state.relayed
+        if may_be_shell and state.activity in _UNSETTLED and prompts.has_text_after_prompt(line):
+            return self._half_typed(line)
+        usual_cause, advice = _ADVICE.get(state.activity, _ADVICE[Activity.QUESTION])
+        job = f" (job {self._watch.jobs[-1].id})" if self._watch.jobs else ""
+        return Refused(
+            f"Pane {self._watch.pane_id} {(cause or usual_cause).format(program=state.program)}{job}. "
+            f"Nothing was typed. {advice}; or run the command in a new pane from tmux_create_window."
+        )
+
+    def _half_typed(self, text: str, cause: str = "has a half-typed line") -> Refused:
+        return Refused(
+            f"Pane {self._watch.pane_id} {cause}: {text.strip()[-200:]!r}. It is still there, "
+            "and the command was not typed. If it is yours, finish it with tmux_send_text or drop it with "
+            "tmux_press_keys C-c; otherwise use a new pane from tmux_create_window."
+        )
+
+
+def _ends_with(screen: Screen, sentinel: str) -> bool:
+    pane = screen.pane
+    if pane.cursor_x == 0 and pane.cursor_y:  # it filled the row above
+        return screen.rows[pane.cursor_y - 1].endswith(sentinel)
+    return prompts.before_cursor(screen).endswith(sentinel)
+
+
+def _text_between(screen: Screen, start: int) -> str:
+    """From a cell, counted across rows, to the cursor."""
+    pane = screen.pane
+    first_row, column = divmod(start, pane.width)
+    rows = [prompts.split_row(row, pane.width)[0] for row in screen.rows[first_row : pane.cursor_y]]
+    return prompts.split_row("".join(rows) + prompts.before_cursor(screen), column)[1]

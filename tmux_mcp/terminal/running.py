@@ -1,0 +1,159 @@
+"""Runs a command in a pane's live shell."""
+
+import time
+from collections.abc import Callable
+
+import anyio
+
+from tmux_mcp.errors import BackendFailure, NotFound, Refused
+from tmux_mcp.model import Report, Screen, Target
+from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.jobs import Job
+from tmux_mcp.terminal.keys import ENTER
+from tmux_mcp.terminal.observing import Observer, Sight
+from tmux_mcp.terminal.output.folding import Folder
+from tmux_mcp.terminal.output.transcript import Transcript
+from tmux_mcp.terminal.readiness import Readiness
+from tmux_mcp.terminal.recording import Recording
+from tmux_mcp.terminal.shell import delivery
+from tmux_mcp.terminal.shell.dialects import Dialect
+from tmux_mcp.terminal.shell.endings import ending_of
+from tmux_mcp.terminal.shell.markers import Markers
+from tmux_mcp.terminal.shell.scripts import Plan, script_for
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.waiting import Goal, Wait
+from tmux_mcp.terminal.watch import Watch
+
+DEFAULT_SESSION = "agent"
+
+_SHORTEST_WAIT_FOR_PROMPT = 5.0
+_START_SECONDS = 5.0
+_REMOTE_BYTES_PER_SECOND = 50_000
+
+
+async def run_command(
+    term: Terminal, target: Target, command: str, timeout: float, pattern: Pattern | None
+) -> Report:
+    goal = Goal(term.until(timeout), pattern)
+    prompt_by = term.until(max(timeout, _SHORTEST_WAIT_FOR_PROMPT))
+    screen = await (_default_pane(term) if target == Target() else targets.look(term, target))
+    await targets.refuse_own_pane(term, screen.pane, "Use another pane, or make one with tmux_create_window.")
+    watch = term.watch(screen.pane.id)
+    is_fresh = not (watch.command_lock.locked() or watch.input_lock.locked())
+    with anyio.move_on_after(prompt_by - time.monotonic()) as queued:
+        await watch.command_lock.acquire()
+    if queued.cancelled_caught:
+        raise Refused(
+            f"Pane {watch.pane_id} is busy with the command of another call. Nothing was typed. "
+            "Wait for it with tmux_wait, or run this one in a new pane from tmux_create_window."
+        )
+    try:
+        with watch.in_use():
+            async with watch.input_lock:
+                job = await _start(term, watch, command, screen if is_fresh else None, prompt_by)
+            return await Wait(term, watch, goal, job=job).run()
+    finally:
+        watch.command_lock.release()
+
+
+async def _default_pane(term: Terminal) -> Screen:
+    async with term.creation_lock:
+        try:
+            return await term.backend.look_at_session(DEFAULT_SESSION)
+        except NotFound:
+            pane = await term.backend.create_session(DEFAULT_SESSION, None)
+            return await term.backend.look(pane.id)
+
+
+async def _start(term: Terminal, watch: Watch, command: str, screen: Screen | None, prompt_by: float) -> Job:
+    if not watch.tapped:
+        await watch.open_tap()
+        screen = None
+    readiness = Readiness(term, watch, prompt_by)
+    sight = await readiness.wait_for_prompt(screen)
+    # From the first key on, a cancel would leave the line half typed.
+    with anyio.CancelScope(shield=True):
+        launch = _Launch(term, watch, sight, command, first_keys=await readiness.clear_to_type(sight))
+        await launch.run()
+    return launch.job
+
+
+class _Launch:
+    """Gets one script into the shell, and sees it start."""
+
+    def __init__(self, term: Terminal, watch: Watch, sight: Sight, command: str, first_keys: bytes) -> None:
+        self._term, self._watch, self._sight = term, watch, sight
+        self._command, self._first_keys = command, first_keys
+        self._pane = sight.view.pane
+        self._markers = Markers(visible=not watch.tapped or sight.state.redrawn)
+        self.job = Job(term.client, sight.screen, self._markers, term.spool)
+
+    async def run(self) -> None:
+        term, watch, state, foreground = self._term, self._watch, self._sight.state, self._sight.foreground
+        self.job.shell_pid = state.shell.pid if state.shell else None
+        watch.jobs.append(self.job)
+        after_job = Transcript(term.spool, Folder(width=self._pane.width, keep_fullscreen=True))
+        streamed = not self._markers.visible
+        watch.record(term.client, Recording(after_job, self._sight.screen, job=self.job, streamed=streamed))
+        try:
+            if state.dialect and foreground and foreground.shares_files:
+                await self._through_file(state.dialect)
+            else:
+                await self._through_terminal()
+        except BaseException:
+            self.job.end(None)
+            watch.forget_ended_jobs()
+            del watch.recordings[term.client]
+            raise
+        term.jobs.add(self.job)
+
+    async def _through_file(self, dialect: Dialect) -> None:
+        path = self._term.scratch.path(self._markers.nonce)
+        self.job.receipt = path.with_suffix(".status")
+        line = self._padded(delivery.local_line(dialect, path))
+        try:
+            path.write_bytes(self._script(dialect, line).encode())
+            await self._submit(line)
+            await self._expect(lambda: self.job.started, _START_SECONDS)
+        except OSError as error:
+            raise BackendFailure(
+                f"Cannot write {path}: {error.strerror}. Free space there, or set TMPDIR."
+            ) from None
+        finally:
+            path.unlink(missing_ok=True)  # also keeps a shell that wakes up late from running it
+
+    async def _through_terminal(self) -> None:
+        line = self._padded(delivery.remote_line(self._markers))
+        await self._submit(line)
+        await self._expect(lambda: self.job.hello is not None, 2 * _START_SECONDS)
+        dialect, preamble = delivery.read_hello(self.job.hello or "")
+        payload = delivery.remote_payload(preamble + self._script(dialect, line, int(self._markers.visible)))
+        await self._term.backend.paste(self._pane.id, payload)
+        await self._expect(lambda: self.job.started, _START_SECONDS + len(payload) / _REMOTE_BYTES_PER_SECOND)
+
+    def _script(self, dialect: Dialect, line: str, rows_below_line: int = 0) -> str:
+        self.job.ending = ending_of(self._command, fish=dialect is Dialect.FISH)
+        shown = delivery.display(self._command, line, self._pane.cursor_x, self._pane.width, rows_below_line)
+        receipt = str(self.job.receipt or "/dev/null")
+        return script_for(dialect, Plan(self._command, self.job.ending, self._markers, shown, receipt))
+
+    def _padded(self, line: str) -> str:
+        return delivery.padded(line, self._pane.cursor_x, self._pane.width)
+
+    async def _submit(self, line: str) -> None:
+        await self._term.backend.paste(self._pane.id, self._first_keys + line.encode() + ENTER)
+
+    async def _expect(self, happened: Callable[[], bool], seconds: float) -> None:
+        observer = Observer(self._term, self._watch)
+        give_up = min(time.monotonic() + seconds, self._term.deadline + _START_SECONDS)
+        while not happened() and not self.job.ended:
+            if time.monotonic() >= give_up:
+                raise Refused(
+                    f"Pane {self._pane.id} looked like a shell prompt, but no shell started the command. "
+                    "See what is there with tmux_capture_pane, and type to it with tmux_send_text. "
+                    "tmux_run_command knows bash, zsh, fish and POSIX sh."
+                )
+            await self._watch.changed(0.01 if self._markers.visible else 0.1)
+            if not happened() and (self._markers.visible or observer.quiet_for >= 0.1):
+                await observer.observe()

@@ -1,0 +1,1 @@
+"""How a command travels through a live shell and reports back."""

@@ -1,0 +1,76 @@
+"""The short line that is typed to make a shell fetch its script, and how its echo is erased.
+
+A shell on this machine reads a private file. Any other says hello and reads the script from the terminal.
+Either way no line editor sees the command, so tabs, `!` and 100 KB of text arrive as they are.
+"""
+
+import re
+from pathlib import Path
+
+from tmux_mcp.terminal.prompts import cells
+from tmux_mcp.terminal.shell.dialects import Dialect
+from tmux_mcp.terminal.shell.markers import Kind, Markers
+from tmux_mcp.terminal.shell.scripts import quote, quote_for_fish
+
+_SHOWN_CHARS = 2000
+_CHUNK = 900  # macOS cuts a line at 1,024 bytes
+_UNSAFE_BYTE = re.compile(rb"[^!-\[\]-}]")  # also `~`, which ssh takes as its escape
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def local_line(dialect: Dialect, script: Path) -> str:
+    """A block, which is a syntax error if the person types in front of it at the last moment."""
+    if dialect is Dialect.FISH:
+        path = quote_for_fish(str(script))
+        return f" begin;set _tmux_mcp $status;eval (string collect <{path});end"
+    read = "command -p cat " if dialect is Dialect.POSIX else "<"
+    return f' {{ eval "_tmux_mcp=$?;$({read}{quote(str(script))})";}}'
+
+
+def remote_line(markers: Markers) -> str:
+    """Valid in every dialect. Its hello has the previous status, then a comma in any shell but fish."""
+    reader = (
+        f'stty -echo;printf "{markers.format(Kind.HELLO)}" "$1">/dev/tty;'
+        'while read -r l&&[ "$l" ];do printf %b "$l";done;stty echo'
+    )
+    # Only fish has an escape inside single quotes, so each side sees the other's half as quoted.
+    identity = r"'\' $?,${BASH_VERSION+bash}${ZSH_VERSION+zsh} ' $status \'"
+    return f""" eval "$(sh -c '{reader}' {identity})\""""
+
+
+def read_hello(value: str) -> tuple[Dialect, str]:
+    """The shell's dialect, and the start of a script that sets the previous status."""
+    status, comma, name = value.partition(",")
+    status = status if status.isdigit() else "0"
+    if not comma:
+        return Dialect.FISH, f"set _tmux_mcp {status}\n"
+    return Dialect(name) if name in ("bash", "zsh") else Dialect.POSIX, f"_tmux_mcp={status}\n"
+
+
+def remote_payload(script: str) -> bytes:
+    """Short lines for `printf %b`, then an empty one."""
+    escaped = _UNSAFE_BYTE.sub(lambda found: b"\\0%03o" % found[0][0], script.encode())
+    lines = []
+    start = 0
+    while start < len(escaped):
+        cut_escape = escaped.rfind(b"\\", start + _CHUNK - 4, start + _CHUNK)
+        end = cut_escape if cut_escape >= 0 else start + _CHUNK
+        lines.append(escaped[start:end])
+        start = end
+    return b"\n".join([*lines, b"", b""])
+
+
+def padded(line: str, column: int, width: int) -> str:
+    """Shells differ on where the cursor goes when a line ends at the right edge, so keep clear of it."""
+    while width > 4 and (column + cells(line)) % width in (0, width - 1):
+        line += " "
+    return line
+
+
+def display(command: str, line: str, column: int, width: int, extra_rows: int = 0) -> str:
+    """Moves back to the prompt, erases the typed line and shows the command there."""
+    rows = (column + cells(line)) // width + 1 + extra_rows
+    shown = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], command[:_SHOWN_CHARS]).rstrip("\n")
+    if len(command) > _SHOWN_CHARS:
+        shown += f" [... {len(command) - _SHOWN_CHARS} more characters]"
+    return f"\x1b[{rows}A\x1b[{column + 1}G\x1b[J{shown}\n"

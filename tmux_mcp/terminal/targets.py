@@ -1,0 +1,77 @@
+"""From the name that an agent gave to exactly one pane, or to an error that lists what exists."""
+
+from tmux_mcp.errors import BadInput, NotFound, Refused
+from tmux_mcp.model import Pane, Screen, Session, Target
+from tmux_mcp.terminal.terminal import Terminal
+
+_PANES_LISTED = 30
+
+
+async def visible_sessions(term: Terminal) -> list[Session]:
+    return [session for session in await term.backend.sessions() if term.shows_session(session.name)]
+
+
+async def visible_panes(term: Terminal, session_name: str | None = None) -> list[Pane]:
+    panes = await term.backend.panes()
+    # A window can be linked into several sessions, and is hidden if any of them is.
+    hidden = {pane.id for pane in panes if not term.shows_session(pane.session)}
+    panes = [pane for pane in panes if pane.id not in hidden]
+    if session_name is None:
+        return panes
+    if chosen := [pane for pane in panes if pane.session == session_name]:
+        return chosen
+    raise NotFound(f"Session {session_name!r} not found. {_choices(panes)}")
+
+
+async def look(term: Terminal, target: Target, history: int = 0, ansi: bool = False) -> Screen:
+    """Finds the pane and reads it, in one call to the back end where it can."""
+    if target.pane_index is not None:
+        return await term.backend.look((await _by_index(term, target)).id, history, ansi)
+    try:
+        if target.pane_id:
+            screen = await term.backend.look(target.pane_id, history, ansi)
+        elif target.session_name:
+            screen = await term.backend.look_at_session(target.session_name, history, ansi)
+        else:
+            raise BadInput(f"Give pane_id or session_name. {_choices(await visible_panes(term))}")
+    except NotFound:
+        raise await not_found(term, target) from None
+    if target.session_name not in (None, screen.pane.session):
+        panes = await visible_panes(term, target.session_name)
+        if screen.pane.id not in {pane.id for pane in panes}:
+            raise NotFound(
+                f"Pane {target.pane_id} is not in session {target.session_name!r}. {_choices(panes)}"
+            )
+    return screen
+
+
+async def find_pane(term: Terminal, target: Target) -> Pane:
+    return (await look(term, target)).pane
+
+
+async def not_found(term: Terminal, target: Target) -> NotFound:
+    what = f"Pane {target.pane_id}" if target.pane_id else f"Session {target.session_name!r}"
+    return NotFound(f"{what} not found. {_choices(await visible_panes(term))}")
+
+
+async def refuse_own_pane(term: Terminal, pane: Pane, instead: str) -> None:
+    if await term.backend.hosts_us(pane):
+        raise Refused(f"Pane {pane.id} hosts this agent itself, so it was left alone. {instead}")
+
+
+async def _by_index(term: Terminal, target: Target) -> Pane:
+    window = (await find_pane(term, Target(target.pane_id, target.session_name))).window_id
+    panes = [pane for pane in await visible_panes(term) if pane.window_id == window]
+    for pane in panes:
+        if pane.index == target.pane_index:
+            return pane
+    indexes = ", ".join(dict.fromkeys(f"{pane.index} ({pane.id})" for pane in panes))
+    raise NotFound(f"Pane index {target.pane_index} not found in that window. Use one of: {indexes}.")
+
+
+def _choices(panes: list[Pane]) -> str:
+    if not panes:
+        return "There are no panes: start one with tmux_create_session."
+    listed = ", ".join(f"{pane.id} ({pane.command} in {pane.session!r})" for pane in panes[:_PANES_LISTED])
+    more = len(panes) - _PANES_LISTED
+    return f"Panes: {listed}{f', and {more} more in tmux_list_panes' if more > 0 else ''}."

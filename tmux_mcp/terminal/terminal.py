@@ -1,0 +1,50 @@
+"""What every operation works with."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import anyio
+
+from tmux_mcp.backends.protocol import Backend
+from tmux_mcp.backends.scratch import Scratch
+from tmux_mcp.model import Screen
+from tmux_mcp.terminal.jobs import Jobs
+from tmux_mcp.terminal.output.spool import Spool
+from tmux_mcp.terminal.watch import HOLD_SECONDS, Watch
+
+
+@dataclass(frozen=True)
+class Terminal:
+    """Built once. Each call gets a copy with its own client, deadline and view; the rest is shared."""
+
+    backend: Backend
+    scratch: Scratch
+    spool: Spool
+    hold_seconds: float = HOLD_SECONDS
+    jobs: Jobs = field(default_factory=Jobs)
+    watches: dict[str, Watch] = field(default_factory=dict)
+    last_reads: dict[tuple[str, str], Screen] = field(default_factory=dict)  # by client and pane
+    creation_lock: anyio.Lock = field(default_factory=anyio.Lock)
+
+    client: str = ""
+    deadline: float = math.inf  # on the monotonic clock
+    shows_session: Callable[[str], bool] = lambda name: True
+
+    def watch(self, pane_id: str) -> Watch:
+        if pane_id not in self.watches:
+            self.watches[pane_id] = Watch(self.backend, pane_id, self.hold_seconds)
+        return self.watches[pane_id]
+
+    def until(self, timeout: float) -> float:
+        return min(time.monotonic() + timeout, self.deadline)
+
+    async def close(self) -> None:
+        with anyio.CancelScope(shield=True):
+            try:
+                async with anyio.create_task_group() as group:
+                    for watch in self.watches.values():
+                        group.start_soon(watch.close)
+            finally:
+                self.scratch.remove()

@@ -1,0 +1,249 @@
+"""Waits on a pane's output and state, and says why the wait ended."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tmux_mcp.errors import NotFound
+from tmux_mcp.model import Facts, Report, Status, Target
+from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.changes import Changes, changes_between, look_back_to
+from tmux_mcp.terminal.jobs import Job
+from tmux_mcp.terminal.observing import Observer, Sight
+from tmux_mcp.terminal.output.clipping import clip
+from tmux_mcp.terminal.output.folding import Folder
+from tmux_mcp.terminal.output.transcript import Transcript
+from tmux_mcp.terminal.recording import Recording, Scanner
+from tmux_mcp.terminal.state import Activity
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.watch import Watch
+
+_SOONEST_LOOK, _LATEST_LOOK, _LATEST_POLL = 0.02, 0.25, 0.1
+_QUIET_WHEN_SURE, _QUIET_WHEN_UNSURE = 0.04, 0.4
+_FULLSCREEN_SETTLES = 0.5  # top never goes quiet
+_REPEATED_BYTES = 2000  # output this short is given whole again, rather than from where the client left off
+
+_STATUS = {
+    Activity.PROMPT: Status.IDLE,
+    Activity.QUESTION: Status.NEEDS_INPUT,
+    Activity.SECRET: Status.NEEDS_SECRET,
+    Activity.FULLSCREEN: Status.FULLSCREEN,
+}
+
+
+@dataclass(frozen=True)
+class Goal:
+    until: float
+    pattern: Pattern | None = None
+    idle: float | None = None  # wait for this much quiet, whatever state the pane was already in
+    give_up_when_quiet: float | None = None  # for an answer to input, from a program that shows no prompt
+
+
+async def wait_on_job(term: Terminal, job: Job, goal: Goal) -> Report:
+    return await Wait(term, term.watch(job.pane_id), goal, job=job, pane_was_in_state=True).run()
+
+
+async def wait_on_pane(term: Terminal, target: Target, goal: Goal) -> Report:
+    pane = await targets.find_pane(term, target)
+    watch = term.watch(pane.id)
+    with watch.in_use():
+        await watch.open_tap()
+        recording = watch.recordings.get(term.client)
+        if recording is None or recording.before is None or recording.before.pane.pid != pane.pid:
+            folder = Folder(width=pane.width, column=pane.cursor_x, keep_fullscreen=True)
+            watch.record(term.client, Recording(Transcript(term.spool, folder), streamed=watch.tapped))
+        return await Wait(term, watch, goal, jobs_in_pane=watch.jobs, pane_was_in_state=True).run()
+
+
+class Wait:
+    """One wait: on a job's own output, or else on what the pane printed since the client typed."""
+
+    def __init__(
+        self,
+        term: Terminal,
+        watch: Watch,
+        goal: Goal,
+        *,
+        job: Job | None = None,
+        jobs_in_pane: Sequence[Job] = (),
+        pane_was_in_state: bool = False,
+    ) -> None:
+        self._term, self._watch, self._goal = term, watch, goal
+        self._recording = None if job else watch.recordings[term.client]
+        self._job = job or self._job_among(jobs_in_pane)
+        self._observer = Observer(term, watch)
+        self._sight: Sight | None = None
+        self._changes = Changes([])
+        self._pane_gone = self._matched_on_screen = False
+        self._began = self._looked_at = self._state_since = time.monotonic()
+        self._exempts_first_state = pane_was_in_state
+        self._exempt = {self._recording.activity_before} if self._recording else set()
+        echo = self._recording.echo if self._recording else None
+        self._job_scanner = Scanner(goal.pattern) if goal.pattern else None
+        self._pane_scanner = Scanner(goal.pattern, echo) if goal.pattern else None
+
+    async def run(self) -> Report:
+        with self._watch.following(self._recording):
+            if self._exempts_first_state and not (self._job and self._job.ended and not self._recording):
+                await self._look()
+            while (status := self._status()) is None:
+                if time.monotonic() >= self._goal.until:
+                    await self._look()
+                    return self._report(self._status() or Status.RUNNING)
+                if (pause := self._next_look() - time.monotonic()) > 0:
+                    await self._watch.changed(min(pause, self._goal.until - time.monotonic()))
+                else:
+                    await self._look()
+            if self._recording and self._needs_screen(status):
+                await self._look()
+            return self._report(status)
+
+    def _job_among(self, jobs: Sequence[Job]) -> Job | None:
+        assert self._recording
+        own = self._recording.job
+        # A job that has ended cannot bring the awaited text or quiet, but something it left running may.
+        if own and (not own.ended or not (self._goal.pattern or self._goal.idle)):
+            return own
+        return next((job for job in reversed(jobs) if job.client == self._term.client), None)
+
+    def _status(self) -> Status | None:
+        if self._matched():
+            return Status.MATCHED
+        if self._job and self._job.status:
+            return self._job.status
+        if self._pane_gone:
+            return Status.PANE_EXITED
+        if status := self._settled_state():
+            return status
+        idle = self._goal.idle or self._goal.give_up_when_quiet
+        if idle and self._sight and self._observer.quiet_for >= idle:
+            return Status.IDLE
+        return None
+
+    def _matched(self) -> bool:
+        if self._job_scanner is None or self._pane_scanner is None:
+            return False
+        recording = self._recording
+        job = recording.job if recording else self._job
+        return (
+            self._matched_on_screen
+            or (job is not None and self._job_scanner.finds(job.output))
+            or (recording is not None and self._pane_scanner.finds(recording.transcript))
+        )
+
+    def _settled_state(self) -> Status | None:
+        """A state counts once two looks agree on it and the output has stopped."""
+        if self._sight is None or self._looked_at <= self._state_since:
+            return None
+        state = self._sight.state
+        status = _STATUS.get(state.activity)
+        if state.activity is Activity.PROMPT and not self._recording:
+            status = Status.NEEDS_INPUT  # the job is a shell of its own, such as ssh
+        if status is Status.IDLE and (self._goal.pattern or self._goal.idle):
+            return None
+        if state.activity in self._exempt and (self._goal.pattern or self._goal.idle):
+            return None
+        if status is Status.FULLSCREEN and self._looked_at - self._state_since >= _FULLSCREEN_SETTLES:
+            return status
+        # A prompt under a running job needs time to show that no end marker is coming.
+        sure = (
+            state.sure
+            and any(self._sight.screen.rows)
+            and not (self._job and state.activity is Activity.PROMPT)
+        )
+        quiet_at_look = self._observer.quiet_for - (time.monotonic() - self._looked_at)
+        return status if quiet_at_look >= (_QUIET_WHEN_SURE if sure else _QUIET_WHEN_UNSURE) else None
+
+    def _next_look(self) -> float:
+        """Soon after output stops, then less and less often. Output itself wakes the wait at once."""
+        now, quiet = time.monotonic(), self._observer.quiet_for
+        polled = not self._watch.tapped or any(job.markers.visible for job in self._watch.jobs)
+        latest = self._looked_at + (_LATEST_POLL if polled else _LATEST_LOOK)
+        quiet_since = now - quiet
+        due = max(quiet_since, self._looked_at) + max(_SOONEST_LOOK, (self._looked_at - quiet_since) / 2)
+        if self._goal.idle is not None and quiet < self._goal.idle:
+            due = min(due, quiet_since + self._goal.idle)
+        return min(due, latest)
+
+    async def _look(self) -> None:
+        began, previous = time.monotonic(), self._sight
+        sight = await self._observer.observe()
+        self._looked_at = began
+        self._pane_gone = sight is None or sight.state.activity is Activity.EXITED
+        if sight is None:
+            return
+        self._sight = sight
+        if previous is None or previous.state != sight.state:
+            self._state_since = began
+        if previous is None and self._exempts_first_state:
+            self._exempt.add(sight.state.activity)
+        if previous is None or previous.screen != sight.screen:
+            await self._read_screen(sight)
+
+    async def _read_screen(self, sight: Sight) -> None:
+        """The stream says little about a full-screen program, and nothing where there is no tap."""
+        recording, screen = self._recording, sight.screen
+        before = recording.before if recording else self._job.before if self._job else None
+        if recording and recording.before is None:
+            self._changes = Changes(screen.lines)
+        elif before and screen.pane.alternate_screen and not (self._job and self._job.markers.visible):
+            self._changes = changes_between(before, screen)
+        elif before and recording and not recording.streamed and (not recording.job or recording.job.ended):
+            try:
+                self._changes = changes_between(
+                    before, await look_back_to(self._term.backend, before, screen)
+                )
+            except NotFound:
+                self._pane_gone = True
+        else:
+            return
+        if self._pane_scanner:
+            self._matched_on_screen = self._pane_scanner.finds_in("\n".join(self._changes.lines))
+
+    def _needs_screen(self, status: Status) -> bool:
+        assert self._recording
+        before = self._recording.before
+        on_screen = (
+            before is None or before.pane.alternate_screen or self._recording.transcript.went_fullscreen
+        )
+        return status is Status.MATCHED and on_screen and not self._matched_on_screen
+
+    def _report(self, status: Status) -> Report:
+        job, sight = self._job, self._sight
+        exit_code = job.exit_code if job else sight.screen.pane.exit_code if sight else None
+        facts: Facts = {"status": status, "exit_code": exit_code, "pane": self._watch.pane_id}
+        if job:
+            facts |= {"job": job.id, **job.caveats}
+        body = self._body(status)
+        return Report(facts | body.facts, body.text)
+
+    def _body(self, status: Status) -> Report:
+        recording, sight = self._recording, self._sight
+        job = recording.job if recording else self._job
+        over = job is not None and job is self._job and job.ended
+        if (
+            sight
+            and sight.state.activity is Activity.FULLSCREEN
+            and status is not Status.FINISHED
+            and not over
+        ):
+            return clip("\n".join(sight.screen.rows).rstrip())
+        if job and (job is self._job or (self._job_scanner and self._job_scanner.finds(job.output))):
+            return _unseen_output(job)
+        assert recording
+        if (recording.streamed and recording.before) or (self._pane_gone and recording.transcript.size):
+            printed = recording.transcript.preview()
+            return Report(printed.facts, printed.text.lstrip(" ").lstrip("\n").rstrip())
+        shown = clip("\n".join(self._changes.lines))
+        lost: Facts = {} if self._changes.complete else {"lost": "start_of_output_left_the_scrollback"}
+        return Report(lost | shown.facts, shown.text)
+
+
+def _unseen_output(job: Job) -> Report:
+    output = job.output
+    start = job.lines_seen if output.size > _REPEATED_BYTES and not job.markers.visible else 0
+    if not job.ended:
+        job.lines_seen = output.line_count  # its last line is shown again, as it may yet grow
+    printed = output.preview(max(start, 1))
+    return Report({"start_line": start if start > 1 else None, **printed.facts}, printed.text)

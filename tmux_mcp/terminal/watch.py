@@ -1,0 +1,163 @@
+"""One tap per pane, shared by every job and every wait there."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import anyio
+
+from tmux_mcp.backends.protocol import Backend, Tap
+from tmux_mcp.errors import TmuxMcpError
+from tmux_mcp.model import Screen
+from tmux_mcp.terminal.jobs import Job
+from tmux_mcp.terminal.recording import Recording
+
+HOLD_SECONDS = 60.0  # how long the tap outlives the last call, so that a later wait misses nothing
+
+
+class Watch:
+    def __init__(self, backend: Backend, pane_id: str, hold: float) -> None:
+        self.pane_id = pane_id
+        self.input_lock = anyio.Lock(fast_acquire=True)  # held while typing
+        self.command_lock = anyio.Lock(fast_acquire=True)  # held while a command is awaited
+        self.jobs: list[Job] = []  # running, outermost first: `ssh host`, then a command there
+        self.recordings: dict[str, Recording] = {}  # by client
+        self.empty_prompts: set[str] = set()  # shown to have nothing typed after them
+        self.last_screen: Screen | None = None
+        self.checked_for_typing = False
+        self.chunks = 0
+        self.last_output = self.last_job_end = 0.0
+        self._backend, self._hold = backend, hold
+        self._tap: Tap | None = None
+        self._tap_lock = anyio.Lock(fast_acquire=True)
+        self._changed = anyio.Event()
+        self._users = 0
+        self._followed: list[Recording] = []
+        self._held: list[bytes] | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._releasing: asyncio.Task[None] | None = None
+
+    @property
+    def tapped(self) -> bool:
+        return self._tap is not None
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        self._users += 1
+        try:
+            yield
+        finally:
+            self._users -= 1
+            self._release_later()
+
+    @contextmanager
+    def holding_output(self) -> Iterator[None]:
+        """Output that arrives meanwhile is passed on afterwards, to whoever is recording by then."""
+        held: list[bytes] = []
+        self._held = held
+        try:
+            yield
+        finally:
+            self._held = None
+            for data in held:
+                self._receive(data)
+
+    async def open_tap(self) -> None:
+        """Does nothing if the tap is open or cannot be had."""
+        async with self._tap_lock:
+            if self._tap is None:
+                with anyio.CancelScope(shield=True):
+                    self._tap = await self._backend.tap(self.pane_id, self._receive)
+                self.last_screen = None
+
+    def saw(self, screen: Screen) -> None:
+        """A new process in the pane, after a respawn or a restart of tmux, owes nothing to the old one."""
+        for job in self.jobs:
+            if job.before.pane.pid != screen.pane.pid:
+                job.pane_exited = True
+                job.end_unmarked()
+        self.forget_ended_jobs()
+        self.last_screen = screen
+
+    def record(self, client: str, recording: Recording) -> None:
+        previous, self.recordings[client] = self.recordings.get(client), recording
+        if previous and previous not in self._followed:
+            previous.transcript.discard()
+
+    @contextmanager
+    def following(self, recording: Recording | None) -> Iterator[None]:
+        """Keeps a recording going for a wait, even if its client types again meanwhile."""
+        followed = [recording] if recording else []
+        self._followed += followed
+        try:
+            with self.in_use():
+                yield
+        finally:
+            for each in followed:
+                self._followed.remove(each)
+                if each not in self._live_recordings():
+                    each.transcript.discard()
+
+    def forget_ended_jobs(self) -> None:
+        """A job that ends takes with it those that ran inside it."""
+        ended = next((at for at, job in enumerate(self.jobs) if job.ended), None)
+        if ended is not None:
+            for job in self.jobs[ended:]:
+                job.end_unmarked()
+            del self.jobs[ended:]
+            self.last_job_end = time.monotonic()
+            self._wake()
+
+    async def changed(self, seconds: float) -> None:
+        with anyio.move_on_after(seconds):
+            await self._changed.wait()
+
+    async def close(self) -> None:
+        async with self._tap_lock:
+            if tap := self._tap:
+                self._lose_tap()
+                with suppress(TmuxMcpError):
+                    await tap.close()
+
+    def _live_recordings(self) -> set[Recording]:
+        return {*self.recordings.values(), *self._followed}
+
+    def _receive(self, data: bytes) -> None:
+        if self._held is not None:
+            self._held.append(data)
+            return
+        self.chunks += 1
+        self.last_output = time.monotonic()
+        after_end = {job: job.feed(data) for job in self.jobs}
+        for recording in self._live_recordings():
+            if recording.streamed:
+                recording.transcript.feed(after_end.get(recording.job, data) if recording.job else data)
+        self.forget_ended_jobs()
+        if not data:
+            self._lose_tap()
+        self._wake()
+
+    def _lose_tap(self) -> None:
+        self._tap = None
+        for recording in self._live_recordings():
+            recording.streamed = False
+            recording.transcript.close()
+        for job in self.jobs:
+            if not job.markers.visible:
+                job.lost = "output_after_the_pipe_was_taken"
+
+    def _wake(self) -> None:
+        self._changed.set()
+        self._changed = anyio.Event()
+
+    def _release_later(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(self._hold, self._release_if_unused)
+
+    def _release_if_unused(self) -> None:
+        if self.jobs and self.tapped:
+            self._release_later()
+        elif not self._users:
+            self._releasing = asyncio.create_task(self.close())

@@ -1,0 +1,118 @@
+"""The argument types that tools share, and errors that say what to send instead."""
+
+import difflib
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from tmux_mcp.errors import BadInput
+from tmux_mcp.model import Target
+from tmux_mcp.patterns import Pattern
+
+MOST_TEXT_BYTES = 1 << 20
+
+Item = TypeVar("Item")
+
+
+def _checked_text(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("contains a NUL character, which a terminal command cannot carry; remove it")
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise ValueError("is not valid Unicode; remove the lone surrogate") from None
+    if size > MOST_TEXT_BYTES:
+        raise ValueError(f"is {size} bytes, over the limit of 1 MB; send it in parts, or as a file")
+    return text
+
+
+def _checked_name(name: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f]", name):
+        raise ValueError("contains a control character such as NUL, a tab or a newline; remove it")
+    return _checked_text(name)
+
+
+def _checked_pane_id(pane_id: str) -> str:
+    if not re.fullmatch(r"%(0|[1-9][0-9]{0,8})", pane_id):
+        raise ValueError(f"{pane_id[:40]!r} is not a pane id; use one such as %3, from tmux_list_panes")
+    return pane_id
+
+
+def _decoded(value: Any) -> Any:
+    """Claude Desktop sends a list as its JSON text."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+Text = Annotated[str, AfterValidator(_checked_text)]
+SomeText = Annotated[str, Field(min_length=1), AfterValidator(_checked_text)]
+Name = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(_checked_name)]
+PaneId = Annotated[str, AfterValidator(_checked_pane_id)]
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Items = Annotated[list[Item], BeforeValidator(_decoded)]
+
+
+class Args(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Targeted(Args):
+    pane_id: PaneId | None = Field(None, description="Pane id, such as %3.")
+    session_name: Name | None = Field(None, description="Exact session name; means its active pane.")
+
+    @property
+    def target(self) -> Target:
+        return Target(self.pane_id, self.session_name)
+
+
+class Indexed(Targeted):
+    pane_index: int | None = Field(None, ge=0, description="A pane of the session's current window.")
+
+    @property
+    def target(self) -> Target:
+        return Target(self.pane_id, self.session_name, self.pane_index)
+
+
+class Awaiting(Targeted):
+    wait_for: SomeText | None = Field(None, description="Return as soon as this exact text is printed.")
+    timeout: Seconds = Field(30, description="Seconds to wait, at most 50. Nothing is killed after it.")
+
+    @property
+    def pattern(self) -> Pattern | None:
+        return Pattern(self.wait_for) if self.wait_for else None
+
+
+Parsed = TypeVar("Parsed", bound=Args)
+
+
+def parse_arguments(tool_name: str, model: type[Parsed], raw: Mapping[str, Any]) -> Parsed:
+    """A null stands for an argument that was left out."""
+    given = {
+        name: value for name, value in raw.items() if value is not None or name not in model.model_fields
+    }
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        problems = "; ".join(_describe(problem, model) for problem in error.errors()[:10])
+        known = ", ".join(model.model_fields) or "no arguments"
+        raise BadInput(
+            f"Bad arguments, so nothing was done: {problems}. {tool_name} takes {known}."
+        ) from None
+
+
+def _describe(problem: ErrorDetails, model: type[Args]) -> str:
+    name = ".".join(map(str, problem["loc"]))[:80]
+    if problem["type"] == "missing":
+        return f"{name} is required"
+    if problem["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(name, model.model_fields, n=1, cutoff=0.5)
+        return f"unknown argument {name!r}" + (f" (did you mean {close[0]}?)" if close else "")
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{name}: {message}" if name else message

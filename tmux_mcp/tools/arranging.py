@@ -1,0 +1,89 @@
+"""Tools that create, select and remove."""
+
+from pydantic import Field
+
+from tmux_mcp.model import Pane, Risk, Target
+from tmux_mcp.terminal import arranging, targets
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.tools.arguments import Args, Indexed, Name, PaneId, SomeText, Targeted
+from tmux_mcp.tools.tool import as_json, tool
+
+
+def _located(pane: Pane) -> str:
+    return as_json({"session": pane.session, "window": pane.window, "pane_id": pane.id, "index": pane.index})
+
+
+class CreateSession(Args):
+    session_name: Name | None = Field(None, description="Default: a number. tmux turns . and : into _.")
+    start_directory: SomeText | None = Field(None, description="Folder to start in.")
+
+
+@tool(Risk.WRITE, "Adds a session with an idle shell.")
+async def tmux_create_session(term: Terminal, args: CreateSession) -> str:
+    """Create a detached session, and get its real name and its pane."""
+    return _located(await arranging.create_session(term, args.session_name, args.start_directory))
+
+
+class CreateWindow(Args):
+    session_name: Name = Field(description="Exact session name.")
+    window_name: Name | None = Field(None, description="Default: named after its program.")
+    start_directory: SomeText | None = Field(None, description="Default: the active pane's folder.")
+
+
+@tool(Risk.WRITE, "Adds a window with an idle shell.")
+async def tmux_create_window(term: Terminal, args: CreateWindow) -> str:
+    """Create a window without moving the person's focus, and get its pane."""
+    beside = await targets.find_pane(term, Target(session_name=args.session_name))
+    return _located(await term.backend.create_window(beside, args.window_name, args.start_directory))
+
+
+class SplitWindow(Targeted):
+    vertical: bool = Field(True, description="true: side by side. false: one above the other.")
+    start_directory: SomeText | None = Field(None, description="Default: the split pane's folder.")
+
+
+@tool(Risk.WRITE, "Changes the person's layout and active pane.")
+async def tmux_split_window(term: Terminal, args: SplitWindow) -> str:
+    """Split a pane. The new pane becomes active."""
+    pane = await targets.find_pane(term, args.target)
+    return _located(await term.backend.split(pane, args.vertical, args.start_directory))
+
+
+@tool(Risk.WRITE, "Moves the person's focus, and so where their typing goes.")
+async def tmux_select_pane(term: Terminal, args: Indexed) -> str:
+    """Make a pane, and its window, the active one."""
+    pane = await targets.find_pane(term, args.target)
+    await term.backend.select(pane)
+    return _located(pane)
+
+
+class KillPane(Args):
+    pane_id: PaneId = Field(description="Pane id, such as %3.")
+
+
+@tool(Risk.DESTRUCTIVE, "Ends the pane's programs; unsaved work and scrollback are lost.")
+async def tmux_kill_pane(term: Terminal, args: KillPane) -> str:
+    """Close a pane and end its programs."""
+    pane = await arranging.kill_pane(term, args.pane_id)
+    return f"Killed pane {pane.id}."
+
+
+class KillSession(Args):
+    session_name: Name = Field(description="Exact session name.")
+
+
+@tool(Risk.DESTRUCTIVE, "Ends every program in the session; unsaved work and scrollback are lost.")
+async def tmux_kill_session(term: Terminal, args: KillSession) -> str:
+    """Close a session and end every program in it."""
+    panes = await arranging.kill_session(term, args.session_name)
+    return f"Killed session {args.session_name!r} with panes {', '.join(pane.id for pane in panes)}."
+
+
+TOOLS = (
+    tmux_create_session,
+    tmux_create_window,
+    tmux_split_window,
+    tmux_select_pane,
+    tmux_kill_pane,
+    tmux_kill_session,
+)

@@ -1,0 +1,116 @@
+"""Tools that look."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from tmux_mcp.model import Report, Risk
+from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal import reading, targets
+from tmux_mcp.terminal.output.clipping import REPLY_CHARS
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.tools.arguments import Args, Indexed, Name, SomeText
+from tmux_mcp.tools.tool import as_json, tool
+
+_HIT_CHARS = 500
+
+
+@tool(Risk.READ, "Shows the names of the person's sessions.")
+async def tmux_list_sessions(term: Terminal, args: Args) -> str:
+    """List tmux sessions."""
+    return as_json(
+        [
+            {
+                "name": session.name,
+                "windows": session.windows,
+                "created": datetime.fromtimestamp(session.created).astimezone().isoformat(),
+                "attached": session.attached,
+            }
+            for session in await targets.visible_sessions(term)
+        ]
+    )
+
+
+class ListPanes(Args):
+    session_name: Name | None = Field(None, description="Only this session. Default: all.")
+
+
+@tool(Risk.READ, "Shows which programs run in which folders.")
+async def tmux_list_panes(term: Terminal, args: ListPanes) -> str:
+    """List panes, each with its id, program and folder."""
+    return as_json(
+        [
+            {
+                "pane_id": pane.id,
+                "session": pane.session,
+                "window": pane.window,
+                "index": pane.index,
+                "size": f"{pane.width}x{pane.height}",
+                "active": pane.active,
+                "command": pane.command,
+                "cwd": pane.cwd,
+            }
+            | ({"dead": True} if pane.dead else {})
+            for pane in await targets.visible_panes(term, args.session_name)
+        ]
+    )
+
+
+class CapturePane(Indexed):
+    lines: int = Field(0, ge=-1, le=10**9, description="Lines of scrollback to add; -1 for all.")
+    only_new: bool = Field(False, description="Only what changed since you last captured this pane.")
+    ansi: bool = Field(False, description="Keep colours, as escape sequences.")
+
+
+@tool(Risk.READ, "Shows whatever is on a screen or in its scrollback, secrets included.")
+async def tmux_capture_pane(term: Terminal, args: CapturePane) -> str:
+    """Read a pane's screen as text. To wait for something, use tmux_wait instead of repeating this."""
+    return await reading.capture(term, args.target, args.lines, only_new=args.only_new, ansi=args.ansi)
+
+
+class Search(Args):
+    pattern: SomeText = Field(description="Text to find; case matters.")
+    regex: bool = Field(False, description="The pattern is an RE2 regex.")
+    session_name: Name | None = Field(None, description="Only this session. Default: all.")
+
+
+@tool(Risk.READ, "Reads the scrollback of every pane, secrets included.")
+async def tmux_search(term: Terminal, args: Search) -> str:
+    """Find lines in the screens and scrollback of all panes."""
+    hits: list[dict[str, str | int]] = []
+    omitted: dict[str, int] = {}
+    room = REPLY_CHARS - 2000
+    async for hit in reading.search(term, Pattern(args.pattern, args.regex), args.session_name):
+        if room <= 0:
+            omitted[hit.pane_id] = omitted.get(hit.pane_id, 0) + 1
+            continue
+        start = max(0, min(hit.text.find(args.pattern) - _HIT_CHARS // 2, len(hit.text) - _HIT_CHARS))
+        hits.append({"pane_id": hit.pane_id, "line": hit.line, "text": hit.text[start : start + _HIT_CHARS]})
+        if len(hit.text) > _HIT_CHARS:
+            hits[-1]["omitted_chars"] = len(hit.text) - _HIT_CHARS
+        room -= len(as_json(hits[-1])) + 1
+    if omitted:
+        hits[-1] |= {"omitted_lines": sum(omitted.values()), "omitted_in": " ".join(list(omitted)[:100])}
+    return as_json(hits)
+
+
+class ReadOutput(Args):
+    job: int = Field(description="The job= number from tmux_run_command.")
+    start_line: int = Field(1, ge=1, description="First line to read, from 1.")
+    start_char: int = Field(1, ge=1, description="Where to go on in that line, after a next_char= reply.")
+    max_lines: int | None = Field(None, ge=1, description="Default: as many as fit in a reply.")
+    pattern: SomeText | None = Field(None, description="Only lines with this, each after its number.")
+    regex: bool | None = Field(
+        None, description="The pattern is an RE2 regex. Default: if not found as text."
+    )
+
+
+@tool(Risk.READ, "Shows the stored output of a command that this client ran.")
+async def tmux_read_output(term: Terminal, args: ReadOutput) -> Report:
+    """Page or filter a command's whole output, when its reply said omitted_lines."""
+    job = term.jobs.get(args.job, term.client)
+    start = args.start_line, args.start_char
+    return await reading.read_output(term, job, start, args.max_lines, args.pattern, args.regex)
+
+
+TOOLS = (tmux_list_sessions, tmux_list_panes, tmux_capture_pane, tmux_search, tmux_read_output)

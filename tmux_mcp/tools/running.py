@@ -1,0 +1,59 @@
+"""Tools that run a command and wait."""
+
+from pydantic import Field, field_validator
+
+from tmux_mcp.errors import BadInput
+from tmux_mcp.model import Report, Risk
+from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal import running, waiting
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.tools.arguments import Awaiting, Seconds, SomeText, Targeted
+from tmux_mcp.tools.tool import tool
+
+
+class RunCommand(Awaiting):
+    command: SomeText = Field(description="A command or script, in the language of the pane's shell.")
+
+    @field_validator("command")
+    @classmethod
+    def _not_blank(cls, command: str) -> str:
+        if command.isspace():
+            raise ValueError("is blank; to press Enter, use tmux_press_keys")
+        return command
+
+
+@tool(Risk.EXECUTE, "Runs any command, with the person's rights and open logins.")
+async def tmux_run_command(term: Terminal, args: RunCommand) -> Report:
+    """Run a command in a pane's live shell, also behind ssh, and get its output and exit code. cd and
+    export last. Returns early if the command asks for input or opens a pager; refuses a busy pane.
+    With no pane or session, uses the session "agent".
+    """
+    return await running.run_command(term, args.target, args.command, args.timeout, args.pattern)
+
+
+class Wait(Targeted):
+    job: int | None = Field(None, description="The job= number from tmux_run_command, instead of a pane.")
+    pattern: SomeText | None = Field(None, description="Text to wait for.")
+    regex: bool = Field(False, description="The pattern is an RE2 regex.")
+    idle: Seconds | None = Field(None, gt=0, description="Return after this many quiet seconds.")
+    timeout: Seconds = Field(30, description="Seconds to wait, at most 50.")
+
+
+@tool(Risk.READ, "Shows what a pane prints; types nothing.")
+async def tmux_wait(term: Terminal, args: Wait) -> Report:
+    """Wait until a job ends, text appears, the pane goes quiet or a program asks for input. Sees all
+    output since you last typed there, but not the echo. Use it instead of sleeping or polling.
+    """
+    pattern = Pattern(args.pattern, args.regex) if args.pattern else None
+    goal = waiting.Goal(term.until(args.timeout), pattern, args.idle)
+    if args.job is None:
+        return await waiting.wait_on_pane(term, args.target, goal)
+    job = term.jobs.get(args.job, term.client)
+    if args.pane_id not in (None, job.pane_id):
+        raise BadInput(
+            f"Job {job.id} ran in pane {job.pane_id}, not {args.pane_id}. Give only one of the two."
+        )
+    return await waiting.wait_on_job(term, job, goal)
+
+
+TOOLS = (tmux_run_command, tmux_wait)

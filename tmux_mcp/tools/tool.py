@@ -1,0 +1,38 @@
+"""A tool is one value: its name, description, arguments, risk and handler."""
+
+import inspect
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, get_type_hints
+
+from tmux_mcp.model import Report, Risk
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.tools.arguments import Args
+
+Reply = str | Report
+Handler = Callable[[Terminal, Any], Awaitable[Reply]]
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[Args]
+    risk: Risk
+    reason: str
+    run: Handler
+
+
+def tool(risk: Risk, reason: str) -> Callable[[Handler], Tool]:
+    """Declares a tool. Annotations, `_meta` and the reference all derive from this risk."""
+
+    def declare(handler: Handler) -> Tool:
+        description = " ".join((inspect.getdoc(handler) or "").split())
+        return Tool(handler.__name__, description, get_type_hints(handler)["args"], risk, reason, handler)
+
+    return declare
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
