@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.agent import in_process
+from tests.support.needs import require
 from tests.support.sshd import SSHD, running_sshd
 from tests.support.tmux import BINARY, SHELLS, Tmux, furnish
 from tmux_mcp.cli.build import build_gate
@@ -14,11 +15,6 @@ from tmux_mcp.cli.settings import Settings
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
 settings.load_profile("seeded")
-
-
-def require(found, name):
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
 
 @pytest.fixture(autouse=True)

@@ -85,8 +85,13 @@ class Agent:
 
 @contextmanager
 def _connected(session):
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(session) as client:
-        yield Agent(portal, client)
+    with start_blocking_portal() as portal:
+        entered = portal.wrap_async_context_manager(session)
+        client = entered.__enter__()
+        try:
+            yield Agent(portal, client)
+        finally:
+            entered.__exit__(None, None, None)  # or a failed assertion would come back in nested groups
 
 
 def in_process(gate, mode="legacy", **options):

@@ -15,7 +15,7 @@ START_UP_FILES = {
     ".bashrc": f"PS1='{PROMPT} '\n",
     ".zshrc": f"PS1='{PROMPT} '\nHISTSIZE=100\nsetopt hist_ignore_space\nbindkey -e\n",
     ".shrc": f"PS1='{PROMPT} '\n",
-    ".config/fish/config.fish": f"set fish_greeting\nfunction fish_prompt; echo -n 'me@box$ '; end\n",
+    ".config/fish/config.fish": "set fish_greeting\nfunction fish_prompt; echo -n 'me@box$ '; end\n",
     # Without this folder, fish starts a slow scan of the manual pages.
     ".local/share/fish/generated_completions/.keep": "",
     ".tmux.conf": "set -g default-command 'exec bash'\nset -g default-shell /bin/sh\n",
@@ -42,6 +42,7 @@ class Tmux:
     def __init__(self, socket, home):
         self.socket, self.home = str(socket), home
         self.argv = [BINARY, "-u", "-S", self.socket]
+        self.flags = ["--socket", self.socket, "--tmux", BINARY]
 
     def __call__(self, *arguments, check=True):
         done = subprocess.run(

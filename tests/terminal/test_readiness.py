@@ -1,9 +1,11 @@
 """tmux_run_command looks before it types."""
 
+import shutil
 import sys
 
 import pytest
 
+from tests.support.needs import require
 from tests.support.tmux import PROMPT, SHELLS, until
 
 
@@ -66,6 +68,7 @@ def test_an_open_quote_counts(agent, tmux, shell):
     [("bash", ".bashrc"), ("zsh", ".zshrc"), ("dash", ".shrc"), ("fish", ".config/fish/config.fish")],
 )
 def test_a_starting_shell_is_waited_for_and_runs_the_command_once(agent, tmux, home, name, file):
+    require(shutil.which(name), name)
     with (home / file).open("a") as start_up:
         start_up.write("echo welcome\nsleep 1\nbash -c 'while read -t 0.3 -n 1000 junk; do :; done'\n")
     pane = tmux.start(f"exec {SHELLS[name]}")
@@ -92,6 +95,7 @@ def test_a_starting_shell_is_waited_for_and_runs_the_command_once(agent, tmux, h
     ],
 )
 def test_shells_as_people_set_them_up(agent, tmux, home, name, file, setting):
+    require(shutil.which(name.split()[0]), name)
     with (home / file).open("a") as start_up:
         start_up.write(setting + "\n")
     pane = tmux.start(f"exec {name}")

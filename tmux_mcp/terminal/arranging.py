@@ -1,20 +1,10 @@
-"""Creates and removes sessions, windows and panes."""
+"""Removes sessions and panes, but never the agent's own."""
 
-from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Pane, Target
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.terminal import Terminal
 
 _ASK_THE_PERSON = "Only the person can close it."
-
-
-async def create_session(term: Terminal, name: str | None, directory: str | None) -> Pane:
-    async with term.creation_lock:
-        if name in {session.name for session in await targets.visible_sessions(term)}:
-            raise BadInput(
-                f"Session {name!r} already exists. Use it by its session_name, or choose another name."
-            )
-        return await term.backend.create_session(name, directory)
 
 
 async def kill_pane(term: Terminal, pane_id: str) -> Pane:

@@ -21,7 +21,7 @@ class CreateSession(Args):
 @tool(Risk.WRITE, "Adds a session with an idle shell.")
 async def tmux_create_session(term: Terminal, args: CreateSession) -> str:
     """Create a detached session, and get its real name and its pane."""
-    return _located(await arranging.create_session(term, args.session_name, args.start_directory))
+    return _located(await term.backend.create_session(args.session_name, args.start_directory))
 
 
 class CreateWindow(Args):

@@ -12,7 +12,7 @@ from libtmux.common import tmux_cmd
 from tmux_mcp.backends.tmux import script
 from tmux_mcp.backends.tmux.locate import check_version, client_environment, find_tmux
 from tmux_mcp.backends.tmux.process import run_with_deadline
-from tmux_mcp.errors import BackendFailure, NotFound
+from tmux_mcp.errors import BackendFailure, BadInput, NotFound
 
 DEADLINE = 5.0
 START_DEADLINE = 15.0  # a new server first loads the person's config and plugins
@@ -31,6 +31,11 @@ class Replies:
     def checked(self) -> list[str]:
         if any(sign in self.errors for sign in _NO_TARGET + _NO_SERVER):
             raise NotFound(f"tmux: {self.errors}. See tmux_list_panes for what exists now.")
+        if self.errors.startswith("duplicate session"):
+            name = self.errors.partition(": ")[2]
+            raise BadInput(
+                f"Session {name!r} already exists. Use it by its session_name, or choose another name."
+            )
         if self.errors:
             raise BackendFailure(f"tmux refused: {self.errors}. Change the request and try again.")
         return self.outputs
@@ -54,7 +59,7 @@ class TmuxServer(libtmux.Server):
         marker = secrets.token_hex(8)
         text = "".join(f"{script.line(command)}\ndisplay-message -p {marker}\n" for command in commands)
         arguments = ["-u", *self._socket, *(["start-server", ";"] if start else []), "source-file", "-"]
-        done = self._run(arguments, text.encode(), START_DEADLINE if start else DEADLINE)
+        done = self._run(arguments, text.encode(), start)
         outputs, errors = done.stdout.split(f"{marker}\n")[:-1], done.stderr.strip()
         if len(outputs) == len(commands):
             return Replies(outputs, errors)
@@ -81,9 +86,8 @@ class TmuxServer(libtmux.Server):
     def pane(self, pane_id: str) -> libtmux.Pane:
         return libtmux.Pane(server=self, pane_id=pane_id)
 
-    def _run(
-        self, arguments: list[str], stdin: bytes = b"", limit: float = DEADLINE
-    ) -> CompletedProcess[str]:
+    def _run(self, arguments: list[str], stdin: bytes = b"", start: bool = False) -> CompletedProcess[str]:
+        limit = START_DEADLINE if start else DEADLINE
         try:
             return run_with_deadline([self._binary, *arguments], stdin, self._environ, limit)
         except TimeoutError:

@@ -1,0 +1,38 @@
+BIN := $(CURDIR)/.venv/bin
+TOOLS := $(CURDIR)/.tools
+PEER := libtmux-mcp==0.1.0a22
+
+.PHONY: demo test lint bench docs constraints
+
+demo: .venv/ready
+	@scripts/install-programs tmux
+	@$(BIN)/python -m benchmarks.demo
+
+test: .venv/ready lint
+	@scripts/install-programs tmux zsh fish dash busybox vim less top git ssh sshd || echo "Tests that need those will be skipped."
+	@scripts/install-inspector || echo "The Inspector's test will be skipped."
+	PATH="$(TOOLS)/node/bin:$$PATH" $(BIN)/pytest -n 4 -q $(ARGS)
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/ready $(TOOLS)/peer/bin/libtmux-mcp
+	@scripts/install-programs tmux
+	$(BIN)/python -m benchmarks.compare $(TOOLS)/peer/bin/libtmux-mcp
+
+docs: .venv/ready
+	$(BIN)/python -m tmux_mcp.tools.reference >docs/tools.md
+
+constraints: .venv/ready
+	$(BIN)/uv pip compile -q --universal --upgrade --no-header --no-annotate --all-extras --group dev pyproject.toml -o constraints.txt
+
+.venv/ready: pyproject.toml constraints.txt
+	@scripts/make-venv
+	@touch $@
+
+$(TOOLS)/peer/bin/libtmux-mcp: | .venv/ready
+	$(BIN)/uv venv -q --clear --python $(BIN)/python $(TOOLS)/peer
+	$(BIN)/uv pip install -q --compile-bytecode --python $(TOOLS)/peer/bin/python '$(PEER)'

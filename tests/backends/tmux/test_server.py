@@ -1,0 +1,69 @@
+import os
+import signal
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests.support.agent import in_process
+from tests.support.tmux import BINARY
+from tmux_mcp.backends.tmux import script, server
+from tmux_mcp.cli.build import build_gate
+from tmux_mcp.cli.settings import Settings
+
+shares_one_tmux = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
+
+
+@pytest.fixture
+def connection(tmux, pane):
+    return server.TmuxServer(tmux.socket, None, BINARY, os.environ)
+
+
+@shares_one_tmux
+@given(st.binary(min_size=1).filter(lambda data: b"\0" not in data))
+def test_any_bytes_survive_quoting(connection, home, data):
+    connection.batch(
+        [["set-buffer", "-b", "b", "--", data], ["save-buffer", "-b", "b", str(home / "b")]]
+    ).checked()
+    assert (home / "b").read_bytes() == data
+
+
+@shares_one_tmux
+@given(st.text("#{}[](),S;a", min_size=1))
+def test_literal_text_is_not_expanded(connection, pane, text):
+    (shown,) = connection.batch([["display-message", "-p", "--", script.literal(text)]]).checked()
+    assert shown == text + "\n"
+
+
+@pytest.mark.parametrize(
+    ("stub", "cause"),
+    [
+        (None, "was not found"),
+        ("echo tmux 3.1c", "too old"),
+        ("echo something else", "not a working tmux"),
+        ("sleep 99", "did not answer"),
+        ('[ "$1" = -V ] && echo tmux 3.4 || sleep 99', "did not answer"),
+        ('[ "$1" = -V ] && echo tmux 3.4 || echo protocol version mismatch >&2', "version mismatch"),
+    ],
+)
+def test_a_broken_tmux_is_an_error_and_the_server_goes_on(tmux, home, monkeypatch, stub, cause):
+    monkeypatch.setattr(server, "DEADLINE", 1)
+    if stub:
+        (home / "tmux").write_text(f"#!/bin/sh\n{stub}\n")
+        (home / "tmux").chmod(0o755)
+    with in_process(build_gate(Settings(socket=tmux.socket, tmux=str(home / "tmux")))) as agent:
+        assert cause in agent.error("tmux_list_sessions")
+        assert len(agent.tools()) >= 16
+
+
+def test_a_stopped_server_is_an_error_until_it_resumes(agent, tmux, pane, monkeypatch):
+    pid = int(tmux.get(pane, "pid"))
+    agent("tmux_list_panes")
+    with monkeypatch.context() as patch:
+        patch.setattr(server, "DEADLINE", 0.3)
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            assert "hung" in agent.error("tmux_kill_session", session_name="work")
+        finally:
+            os.kill(pid, signal.SIGCONT)
+    assert agent.run(pane, "echo back").result == (0, "back")

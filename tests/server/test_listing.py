@@ -1,0 +1,41 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.needs import require
+
+RISKS = {
+    ("read", "low"): "list_sessions list_panes capture_pane search wait read_output",
+    ("write", "medium"): "create_session create_window split_window select_pane",
+    ("execute", "high"): "run_command send_text press_keys send_keys",
+    ("destructive", "critical"): "kill_pane kill_session",
+}
+
+
+def test_every_tool_carries_its_risk(agent):
+    expected = {f"tmux_{name}": risk for risk, names in RISKS.items() for name in names.split()}
+    for tool in agent.tools():
+        risk = tool.meta["tmux-mcp/risk"]
+        assert (risk["category"], risk["severity"]) == expected.pop(tool.name)
+        assert risk["reason"]
+        assert tool.annotations.read_only_hint == (risk["category"] == "read")
+        assert tool.annotations.destructive_hint == (risk["category"] in ("execute", "destructive"))
+    assert not expected
+
+
+def test_the_list_is_small_and_portable(agent):
+    listing = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in agent.tools()])
+    assert len(listing) <= 16_000
+    assert not [word for word in ("anyOf", "oneOf", "$ref", "null", "outputSchema") if word in listing]
+
+
+def test_the_inspector_finds_nothing_in_strict_mode(tmux):
+    inspector = Path(__file__).parents[2] / ".tools/node_modules/.bin/mcp-inspector"
+    require(inspector.exists(), "The MCP Inspector")
+    server = [Path(sys.executable).with_name("tmux-mcp"), "-e", f"TMUX_MCP_SOCKET={tmux.socket}"]
+    done = subprocess.run(
+        [inspector, "--cli", *server, "--method", "tools/list", "--strict"], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert len(json.loads(done.stdout)["tools"]) == 16
