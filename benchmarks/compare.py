@@ -70,10 +70,8 @@ async def compare(tmux: PrivateTmux, peer_command: str) -> None:
         }
     print(f"{tmux('-V')}, Python {platform.python_version()}, {os.cpu_count()} cores; medians of {ROUNDS}\n")
     print("| Work | tmux-mcp | libtmux-mcp | Ratio | One bare `tmux` call |\n|---|---|---|---|---|")
-    for work, (our_time, their_time, floor) in rows.items():
-        print(
-            f"| {work} | {our_time:.1f} ms | {their_time:.1f} ms | {their_time / our_time:.1f} | {floor:.1f} ms |"
-        )
+    for work, (us, them, floor) in rows.items():
+        print(f"| {work} | {us:.1f} ms | {them:.1f} ms | {them / us:.1f} | {floor:.1f} ms |")
     print(f"| Size of `tools/list` | {sizes[0]:.1f} KB | {sizes[1]:.1f} KB | {sizes[1] / sizes[0]:.1f} | |")
 
 

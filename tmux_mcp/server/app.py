@@ -7,10 +7,12 @@ from typing import Any
 import anyio
 import mcp_types
 from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.stdio import stdio_server
 
 from tmux_mcp import __version__
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.gate import Caller, Gate
+from tmux_mcp.server import pipes
 from tmux_mcp.server.listing import INSTRUCTIONS, describe
 
 _PROGRESS_SECONDS = 2.0
@@ -35,6 +37,12 @@ class TmuxMcpServer(MCPServer[None]):
             result = await self._answer(name, arguments)
             group.cancel_scope.cancel()
         return result
+
+    async def run_stdio_async(self) -> None:
+        streams: Any = (pipes.input_lines(), pipes.Output()) if pipes.are_pipes() else ()
+        async with stdio_server(*streams) as (incoming, outgoing):
+            server = self._lowlevel_server
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
     async def _answer(self, name: str, arguments: dict[str, Any]) -> mcp_types.CallToolResult:
         try:

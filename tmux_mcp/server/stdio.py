@@ -24,4 +24,4 @@ async def _exit_on_signal(gate: Gate) -> None:
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         async for number in signals:
             await gate.terminal.close()
-            os._exit(128 + number)  # the SDK reads stdin in a thread that no cancel reaches
+            os._exit(128 + number)  # a terminal as stdin is read in a thread that no cancel reaches

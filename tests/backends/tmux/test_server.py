@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.support.agent import in_process
-from tests.support.tmux import BINARY
+from tests.support.tmux import BINARY, until
 from tmux_mcp.backends.tmux import script, server
 from tmux_mcp.cli.build import build_gate
 from tmux_mcp.cli.settings import Settings
@@ -67,3 +67,10 @@ def test_a_stopped_server_is_an_error_until_it_resumes(agent, tmux, pane, monkey
         finally:
             os.kill(pid, signal.SIGCONT)
     assert agent.run(pane, "echo back").result == (0, "back")
+
+
+def test_clients_on_standby_are_unseen_and_do_not_keep_tmux_alive(agent, tmux, pane):
+    agent.run(pane, "true")
+    assert (tmux("list-clients"), tmux.get(pane, "session_attached")) == ("", "0")
+    tmux("kill-session", "-t", pane)
+    until(lambda: tmux("display-message", "-p", "#{pid}", check=False) == "", seconds=10)

@@ -50,14 +50,18 @@ class TmuxBackend:
 
     async def panes(self) -> list[Pane]:
         (output,) = await self._batch([["list-panes", "-a", "-F", PANE.text]])
-        return list(PANE.parse(output))
+        panes = list(PANE.parse(output))
+        for pane in panes[:1]:
+            self._saw(pane)
+        return panes
 
     async def look(self, pane_id: str, history: int = 0, ansi: bool = False) -> Screen:
-        return _existing(pane_id, await self._batch(screen_commands(pane_id, history, ansi)), history)
+        return self._existing(pane_id, await self._batch(screen_commands(pane_id, history, ansi)), history)
 
     async def look_at_session(self, name: str, history: int = 0, ansi: bool = False) -> Screen:
         screen = parse_screen(await self._batch(screen_commands(f"={name}:", history, ansi)), history)
         if screen and screen.pane.session == name:
+            self._saw(screen.pane)
             return screen
         # Even after `=`, tmux takes some names for ids or clients.
         for pane in await self.panes():
@@ -110,7 +114,7 @@ class TmuxBackend:
                 if b"\0" in data:
                     self._scratch.path(buffer).unlink(missing_ok=True)
 
-        screen = _existing(pane_id, await self._call(deliver), 0)
+        screen = self._existing(pane_id, await self._call(deliver), 0)
         if screen.pane.dead:
             raise Refused(f"Pane {pane_id} is dead: its process exited. Nothing was typed. Use another pane.")
         if screen.pane.input_off:
@@ -159,6 +163,16 @@ class TmuxBackend:
     def _ancestors(self) -> set[int]:
         return ancestors(self._processes)
 
+    def _existing(self, pane_id: str, outputs: list[str], history: int) -> Screen:
+        screen = parse_screen(outputs, history)
+        if screen is None or screen.pane.id != pane_id:
+            raise NotFound(f"Pane {pane_id} not found.")
+        self._saw(screen.pane)
+        return screen
+
+    def _saw(self, pane: Pane) -> None:
+        self._server().standby.replenish(pane.tty)
+
     def _store(self, buffer: str, data: bytes) -> script.Command:
         """No argument can carry the NUL that C-Space sends, so that goes through a file."""
         if b"\0" not in data:
@@ -184,13 +198,6 @@ class TmuxBackend:
 
             self._connected = TmuxServer(*self._address, self._environ)
         return self._connected
-
-
-def _existing(pane_id: str, outputs: list[str], history: int) -> Screen:
-    screen = parse_screen(outputs, history)
-    if screen is None or screen.pane.id != pane_id:
-        raise NotFound(f"Pane {pane_id} not found.")
-    return screen
 
 
 def _text_option(flag: str, text: str | None) -> list[str]:

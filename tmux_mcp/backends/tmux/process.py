@@ -8,28 +8,31 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+Child = subprocess.Popen[bytes]
 
-def run_with_deadline(
-    argv: Sequence[str], stdin: bytes, environ: Mapping[str, str], seconds: float
-) -> subprocess.CompletedProcess[str]:
-    """Like subprocess.run, which with a timeout polls for the exit and so adds a millisecond.
+
+def start(argv: Sequence[str], environ: Mapping[str, str]) -> Child:
+    pipe = subprocess.PIPE
+    return subprocess.Popen(
+        argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=environ, start_new_session=True
+    )
+
+
+def exchange(process: Child, stdin: bytes, seconds: float) -> tuple[str, str]:
+    """Like `communicate`, which with a timeout polls for the exit and so adds a millisecond.
 
     Raises TimeoutError after killing the program and whatever it started.
     """
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=environ, start_new_session=True
-    ) as process:
+    with process:
         try:
-            stdout, stderr = _exchange(process, stdin, time.monotonic() + seconds)
+            return _exchange(process, stdin, time.monotonic() + seconds)
         except BaseException:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             raise
-    return subprocess.CompletedProcess(argv, process.returncode, stdout, stderr)
 
 
-def _exchange(process: subprocess.Popen[bytes], stdin: bytes, deadline: float) -> tuple[str, str]:
+def _exchange(process: Child, stdin: bytes, deadline: float) -> tuple[str, str]:
     assert process.stdin and process.stdout and process.stderr
     unsent = memoryview(stdin)
     received = {process.stdout.fileno(): bytearray(), process.stderr.fileno(): bytearray()}

@@ -1,17 +1,16 @@
 """The only way to tmux: libtmux's server, with a deadline, exact quoting and batches."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from subprocess import CompletedProcess
 from typing import Any
 
 import libtmux
 from libtmux.common import tmux_cmd
 
-from tmux_mcp.backends.tmux import script
+from tmux_mcp.backends.tmux import process, script
 from tmux_mcp.backends.tmux.locate import check_version, client_environment, find_tmux
-from tmux_mcp.backends.tmux.process import run_with_deadline
+from tmux_mcp.backends.tmux.standby import Standby
 from tmux_mcp.errors import BackendFailure, BadInput, NotFound
 
 DEADLINE = 5.0
@@ -50,23 +49,31 @@ class TmuxServer(libtmux.Server):
         self._binary = find_tmux(binary, environ)
         super().__init__(socket_path=socket_path, socket_name=socket_name, tmux_bin=self._binary)
         self._environ = client_environment(environ)
-        self._socket = ["-S", socket_path] if socket_path else ["-L", socket_name] if socket_name else []
-        banner = self._run(["-V"])
-        self.version = check_version((banner.stdout or banner.stderr).strip(), self._binary)
+        self._flags = [
+            "-u",
+            *(["-S", socket_path] if socket_path else ["-L", socket_name] if socket_name else []),
+        ]
+        self.standby = Standby(lambda: self._start(*self._flags, "source-file", "-"))
+        banner = self._run(lambda: self._start("-V"), b"", DEADLINE)
+        self.version = check_version("".join(banner).strip(), self._binary)
 
     def batch(self, commands: Sequence[script.Command], *, start: bool = False) -> Replies:
         """Run commands in one tmux process. One that fails does not stop the rest."""
         marker = secrets.token_hex(8)
         text = "".join(f"{script.line(command)}\ndisplay-message -p {marker}\n" for command in commands)
-        arguments = ["-u", *self._socket, *(["start-server", ";"] if start else []), "source-file", "-"]
-        done = self._run(arguments, text.encode(), start)
-        outputs, errors = done.stdout.split(f"{marker}\n")[:-1], done.stderr.strip()
+        if start:
+            arguments = [*self._flags, "start-server", ";", "source-file", "-"]
+            printed, errors = self._run(lambda: self._start(*arguments), text.encode(), START_DEADLINE)
+        else:
+            printed, errors = self._run(self.standby.take, text.encode(), DEADLINE)
+            self.standby.replenish()
+        outputs, errors = printed.split(f"{marker}\n")[:-1], errors.strip()
         if len(outputs) == len(commands):
             return Replies(outputs, errors)
-        if not start and (any(sign in errors for sign in _NO_SERVER) or not (errors or done.stdout)):
+        if not start and (any(sign in errors for sign in _NO_SERVER) or not (errors or printed)):
             return Replies([""] * len(commands), errors or "server exited")
         raise BackendFailure(
-            f"tmux failed: {errors or done.stdout[-200:].strip() or 'no answer'}. Check that plain `tmux ls` "
+            f"tmux failed: {errors or printed[-200:].strip() or 'no answer'}. Check that plain `tmux ls` "
             "works, and that --socket and --tmux name the server and the binary that started it."
         )
 
@@ -86,10 +93,12 @@ class TmuxServer(libtmux.Server):
     def pane(self, pane_id: str) -> libtmux.Pane:
         return libtmux.Pane(server=self, pane_id=pane_id)
 
-    def _run(self, arguments: list[str], stdin: bytes = b"", start: bool = False) -> CompletedProcess[str]:
-        limit = START_DEADLINE if start else DEADLINE
+    def _start(self, *arguments: str) -> process.Child:
+        return process.start([self._binary, *arguments], self._environ)
+
+    def _run(self, client: Callable[[], process.Child], stdin: bytes, limit: float) -> tuple[str, str]:
         try:
-            return run_with_deadline([self._binary, *arguments], stdin, self._environ, limit)
+            return process.exchange(client(), stdin, limit)
         except TimeoutError:
             raise BackendFailure(
                 f"tmux did not answer within {limit:g} seconds: it is hung or stopped. "
