@@ -1,5 +1,6 @@
 """`make bench`: this server, libtmux-mcp and a bare tmux call, taking turns at the same work."""
 
+import functools
 import json
 import os
 import platform
@@ -18,7 +19,7 @@ ROUNDS, WARM_UP = 60, 5
 Work = Callable[[], Awaitable[object]]
 
 
-async def medians(*contenders: Work, rounds: int = ROUNDS) -> list[float]:
+async def medians(*contenders: Work, rounds: int = ROUNDS, pause: float = 0.02) -> list[float]:
     """Milliseconds. Interleaved, so that a busy moment on the machine costs everyone alike."""
     times: list[list[float]] = [[] for _ in contenders]
     for _ in range(WARM_UP + rounds):
@@ -26,7 +27,7 @@ async def medians(*contenders: Work, rounds: int = ROUNDS) -> list[float]:
             began = time.perf_counter()
             await work()
             spent.append((time.perf_counter() - began) * 1000)
-            await anyio.sleep(0.005)  # what a call leaves to do must not count against the next
+            await anyio.sleep(pause)  # what a call leaves to do must not count against the next
     return [statistics.median(spent[WARM_UP:]) for spent in times]
 
 
@@ -68,6 +69,13 @@ async def compare(tmux: PrivateTmux, peer_command: str) -> None:
                 lambda: plain("list-panes", "-a"),
             ),
         }
+        # Back to back, the clients that are started ahead of need cannot keep up.
+        for client, tool, pane in ((ours, "tmux_capture_pane", mine), (peer, "capture_pane", peers)):
+            unpaced = await medians(functools.partial(call, client, tool, pane_id=pane), pause=0)
+            rows.setdefault("Capture, with no pause between calls", []).extend(unpaced)
+        rows["Capture, with no pause between calls"] += await medians(
+            lambda: plain("capture-pane", "-p"), pause=0
+        )
     print(f"{tmux('-V')}, Python {platform.python_version()}, {os.cpu_count()} cores; medians of {ROUNDS}\n")
     print("| Work | tmux-mcp | libtmux-mcp | Ratio | One bare `tmux` call |\n|---|---|---|---|---|")
     for work, (us, them, floor) in rows.items():

@@ -1,7 +1,10 @@
 """The MCP server. It translates, and leaves every decision to the gate."""
 
+import asyncio
 import itertools
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import anyio
@@ -31,12 +34,8 @@ class TmuxMcpServer(MCPServer[None]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> mcp_types.CallToolResult:
-        async with anyio.create_task_group() as group:
-            if context is not None:
-                group.start_soon(_report_progress, context)
-            result = await self._answer(name, arguments)
-            group.cancel_scope.cancel()
-        return result
+        with _progress_reports(context):
+            return await self._answer(name, arguments)
 
     async def run_stdio_async(self) -> None:
         streams: Any = (pipes.input_lines(), pipes.Output()) if pipes.are_pipes() else ()
@@ -61,8 +60,26 @@ def _result(text: str, *, is_error: bool = False) -> mcp_types.CallToolResult:
     )
 
 
+@contextmanager
+def _progress_reports(context: Context[None, Any] | None) -> Iterator[None]:
+    """Begun by a timer, so that a quick call pays for no task."""
+    tasks: list[asyncio.Task[None]] = []
+
+    def begin() -> None:
+        if context is not None:
+            tasks.append(asyncio.create_task(_report_progress(context)))
+
+    timer = asyncio.get_running_loop().call_later(_PROGRESS_SECONDS, begin)
+    try:
+        yield
+    finally:
+        timer.cancel()
+        for task in tasks:
+            task.cancel()
+
+
 async def _report_progress(context: Context[None, Any]) -> None:
     for tick in itertools.count(1):
-        await anyio.sleep(_PROGRESS_SECONDS)
         seconds = tick * _PROGRESS_SECONDS
         await context.report_progress(seconds, None, f"Waiting for {seconds:g} s")
+        await anyio.sleep(_PROGRESS_SECONDS)

@@ -23,15 +23,15 @@ def connection(tmux, pane):
 @given(st.binary(min_size=1).filter(lambda data: b"\0" not in data))
 def test_any_bytes_survive_quoting(connection, home, data):
     connection.batch(
-        [["set-buffer", "-b", "b", "--", data], ["save-buffer", "-b", "b", str(home / "b")]]
-    ).checked()
+        [["set-buffer", "-b", "b", "--", data], ["save-buffer", "-b", "b", str(home / "b")]], check=True
+    )
     assert (home / "b").read_bytes() == data
 
 
 @shares_one_tmux
 @given(st.text("#{}[](),S;a", min_size=1))
 def test_literal_text_is_not_expanded(connection, pane, text):
-    (shown,) = connection.batch([["display-message", "-p", "--", script.literal(text)]]).checked()
+    (shown,) = connection.batch([["display-message", "-p", "--", script.literal(text)]], check=True)
     assert shown == text + "\n"
 
 

@@ -109,7 +109,7 @@ class TmuxBackend:
                 ["delete-buffer", "-b", buffer],
             ]
             try:
-                return server.batch(commands).outputs[1:-2]
+                return server.batch(commands)[1:-2]
             finally:
                 if b"\0" in data:
                     self._scratch.path(buffer).unlink(missing_ok=True)
@@ -151,7 +151,7 @@ class TmuxBackend:
     async def select(self, pane: Pane) -> None:
         window = f"{pane.session_id}:{pane.window_id}"
         commands = [["select-pane", "-t", pane.id], ["select-window", "-t", window]]
-        await self._call(lambda server: server.batch(commands).checked())
+        await self._call(lambda server: server.batch(commands, check=True))
 
     async def kill_pane(self, pane: Pane) -> None:
         await self._call(lambda server: server.pane(pane.id).kill())
@@ -171,7 +171,7 @@ class TmuxBackend:
         return screen
 
     def _saw(self, pane: Pane) -> None:
-        self._server().standby.replenish(pane.tty)
+        self._server().standby.terminal = pane.tty
 
     def _store(self, buffer: str, data: bytes) -> script.Command:
         """No argument can carry the NUL that C-Space sends, so that goes through a file."""
@@ -186,7 +186,7 @@ class TmuxBackend:
         return next(PANE.parse("\n".join(printed) + "\n"))
 
     async def _batch(self, commands: Sequence[script.Command]) -> list[str]:
-        return await self._call(lambda server: server.batch(commands).outputs)
+        return await self._call(lambda server: server.batch(commands))
 
     async def _call(self, action: Callable[["TmuxServer"], Result]) -> Result:
         """A cancel waits for the thread, so that a command is never half sent."""

@@ -1,4 +1,4 @@
-"""Runs one short-lived program under a deadline."""
+"""Talks to one short-lived program under a deadline."""
 
 import os
 import selectors
@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import IO
 
 Child = subprocess.Popen[bytes]
 
@@ -18,52 +19,57 @@ def start(argv: Sequence[str], environ: Mapping[str, str]) -> Child:
     )
 
 
-def exchange(process: Child, stdin: bytes, seconds: float) -> tuple[str, str]:
-    """Like `communicate`, which with a timeout polls for the exit and so adds a millisecond.
+def exchange(child: Child, stdin: bytes, seconds: float, last_words: bytes | None = None) -> tuple[str, str]:
+    """Returns stdout and stderr once both end, or as soon as stdout ends with `last_words`.
 
-    Raises TimeoutError after killing the program and whatever it started.
+    Raises TimeoutError after killing the program and whatever it started. Otherwise, call `reap` later.
     """
-    with process:
+    try:
+        stdout, stderr = _pump(child, memoryview(stdin), time.monotonic() + seconds, last_words)
+    except BaseException:
+        reap(child, 0)
+        raise
+    return stdout.decode(errors="replace"), stderr.decode(errors="replace")
+
+
+def reap(child: Child, seconds: float = 1.0) -> None:
+    with child:
+        assert child.stdin
+        child.stdin.close()
         try:
-            return _exchange(process, stdin, time.monotonic() + seconds)
-        except BaseException:
+            child.wait(seconds)
+        except subprocess.TimeoutExpired:
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            raise
+                os.killpg(child.pid, signal.SIGKILL)
 
 
-def _exchange(process: Child, stdin: bytes, deadline: float) -> tuple[str, str]:
-    assert process.stdin and process.stdout and process.stderr
-    unsent = memoryview(stdin)
-    received = {process.stdout.fileno(): bytearray(), process.stderr.fileno(): bytearray()}
-    os.set_blocking(process.stdin.fileno(), False)
+def _pump(
+    child: Child, unsent: memoryview, deadline: float, last_words: bytes | None
+) -> tuple[bytearray, bytearray]:
+    assert child.stdin and child.stdout and child.stderr
+    stdout, stderr = bytearray(), bytearray()
+    os.set_blocking(child.stdin.fileno(), False)
     with selectors.PollSelector() as selector:
-        selector.register(process.stdin, selectors.EVENT_WRITE)
-        for descriptor in received:
-            selector.register(descriptor, selectors.EVENT_READ)
-        while selector.get_map():
+        selector.register(child.stdin, selectors.EVENT_WRITE)
+        selector.register(child.stdout, selectors.EVENT_READ, stdout)
+        selector.register(child.stderr, selectors.EVENT_READ, stderr)
+        while selector.get_map() and not (last_words and stdout.endswith(last_words)):
             if (remaining := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
             for key, _ in selector.select(remaining):
-                if key.fd not in received:
-                    unsent = _send(key.fd, unsent)
-                    if not unsent:
-                        selector.unregister(process.stdin)
-                        process.stdin.close()
+                if key.data is None:
+                    if not (unsent := _send(child.stdin, unsent)):
+                        selector.unregister(child.stdin)
+                        child.stdin.close()
                 elif data := os.read(key.fd, 1 << 16):
-                    received[key.fd] += data
+                    key.data.extend(data)
                 else:
                     selector.unregister(key.fd)
-    while process.poll() is None:
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.0001)
-    stdout, stderr = (data.decode(errors="replace") for data in received.values())
     return stdout, stderr
 
 
-def _send(descriptor: int, data: memoryview) -> memoryview:
+def _send(pipe: IO[bytes], data: memoryview) -> memoryview:
     try:
-        return data[os.write(descriptor, data) :]
+        return data[os.write(pipe.fileno(), data) :]
     except BrokenPipeError:
         return data[:0]

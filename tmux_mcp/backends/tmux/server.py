@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import libtmux
@@ -11,33 +10,13 @@ from libtmux.common import tmux_cmd
 from tmux_mcp.backends.tmux import process, script
 from tmux_mcp.backends.tmux.locate import check_version, client_environment, find_tmux
 from tmux_mcp.backends.tmux.standby import Standby
-from tmux_mcp.errors import BackendFailure, BadInput, NotFound
+from tmux_mcp.errors import BackendFailure, BadInput, NotFound, TmuxMcpError
 
 DEADLINE = 5.0
 START_DEADLINE = 15.0  # a new server first loads the person's config and plugins
 
 _NO_SERVER = ("no server running", "No such file or directory", "Connection refused", "server exited")
 _NO_TARGET = ("can't find", "no current target", "no such")
-
-
-@dataclass(frozen=True)
-class Replies:
-    """What each command of a batch printed. All are empty when no server is running."""
-
-    outputs: list[str]
-    errors: str
-
-    def checked(self) -> list[str]:
-        if any(sign in self.errors for sign in _NO_TARGET + _NO_SERVER):
-            raise NotFound(f"tmux: {self.errors}. See tmux_list_panes for what exists now.")
-        if self.errors.startswith("duplicate session"):
-            name = self.errors.partition(": ")[2]
-            raise BadInput(
-                f"Session {name!r} already exists. Use it by its session_name, or choose another name."
-            )
-        if self.errors:
-            raise BackendFailure(f"tmux refused: {self.errors}. Change the request and try again.")
-        return self.outputs
 
 
 class TmuxServer(libtmux.Server):
@@ -49,29 +28,36 @@ class TmuxServer(libtmux.Server):
         self._binary = find_tmux(binary, environ)
         super().__init__(socket_path=socket_path, socket_name=socket_name, tmux_bin=self._binary)
         self._environ = client_environment(environ)
-        self._flags = [
-            "-u",
-            *(["-S", socket_path] if socket_path else ["-L", socket_name] if socket_name else []),
-        ]
-        self.standby = Standby(lambda: self._start(*self._flags, "source-file", "-"))
-        banner = self._run(lambda: self._start("-V"), b"", DEADLINE)
+        self._socket = ["-S", socket_path] if socket_path else ["-L", socket_name] if socket_name else []
+        self.standby = Standby(lambda: self._start("source-file", "-"))
+        banner = self._run(lambda: process.start([self._binary, "-V"], self._environ), "", DEADLINE)
         self.version = check_version("".join(banner).strip(), self._binary)
 
-    def batch(self, commands: Sequence[script.Command], *, start: bool = False) -> Replies:
-        """Run commands in one tmux process. One that fails does not stop the rest."""
-        marker = secrets.token_hex(8)
+    def batch(
+        self, commands: Sequence[script.Command], *, check: bool = False, start: bool = False
+    ) -> list[str]:
+        """Runs commands in one tmux process, and returns what each printed.
+
+        Without `check`, one that fails prints nothing, as they all do when no server is running.
+        """
+        marker, last = secrets.token_hex(8), secrets.token_hex(8)
         text = "".join(f"{script.line(command)}\ndisplay-message -p {marker}\n" for command in commands)
+        text += f"display-message -p {last}\n"
         if start:
-            arguments = [*self._flags, "start-server", ";", "source-file", "-"]
-            printed, errors = self._run(lambda: self._start(*arguments), text.encode(), START_DEADLINE)
+            printed, errors = self._run(
+                lambda: self._start("start-server", ";", "source-file", "-"), text, START_DEADLINE
+            )
         else:
-            printed, errors = self._run(self.standby.take, text.encode(), DEADLINE)
-            self.standby.replenish()
+            printed, errors = self._run(self.standby.take, text, DEADLINE, None if check else f"{last}\n")
         outputs, errors = printed.split(f"{marker}\n")[:-1], errors.strip()
         if len(outputs) == len(commands):
-            return Replies(outputs, errors)
+            if check and errors:
+                raise _explained(errors)
+            return outputs
         if not start and (any(sign in errors for sign in _NO_SERVER) or not (errors or printed)):
-            return Replies([""] * len(commands), errors or "server exited")
+            if check:
+                raise NotFound("The tmux server is gone. Start again with tmux_create_session.")
+            return [""] * len(commands)
         raise BackendFailure(
             f"tmux failed: {errors or printed[-200:].strip() or 'no answer'}. Check that plain `tmux ls` "
             "works, and that --socket and --tmux name the server and the binary that started it."
@@ -80,7 +66,7 @@ class TmuxServer(libtmux.Server):
     def cmd(self, cmd: str, *args: Any, target: str | int | None = None) -> tmux_cmd:
         """What libtmux's objects call. On plain argv it would lose a final `;` and wait for ever."""
         command = [cmd, *(() if target is None else ("-t", str(target))), *map(str, args)]
-        (output,) = self.batch([command], start=cmd == "new-session").checked()
+        (output,) = self.batch([command], check=True, start=cmd == "new-session")
         result = tmux_cmd.__new__(tmux_cmd)  # its constructor would run tmux again
         result.cmd, result.returncode, result.stderr = command, 0, []
         result.stdout = output.removesuffix("\n").split("\n") if output else []
@@ -94,11 +80,16 @@ class TmuxServer(libtmux.Server):
         return libtmux.Pane(server=self, pane_id=pane_id)
 
     def _start(self, *arguments: str) -> process.Child:
-        return process.start([self._binary, *arguments], self._environ)
+        return process.start([self._binary, "-u", *self._socket, *arguments], self._environ)
 
-    def _run(self, client: Callable[[], process.Child], stdin: bytes, limit: float) -> tuple[str, str]:
+    def _run(
+        self, new_client: Callable[[], process.Child], text: str, limit: float, last_words: str | None = None
+    ) -> tuple[str, str]:
         try:
-            return process.exchange(client(), stdin, limit)
+            client = new_client()
+            answer = process.exchange(
+                client, text.encode(), limit, last_words.encode() if last_words else None
+            )
         except TimeoutError:
             raise BackendFailure(
                 f"tmux did not answer within {limit:g} seconds: it is hung or stopped. "
@@ -108,3 +99,16 @@ class TmuxServer(libtmux.Server):
             raise BackendFailure(
                 f"Cannot run {self._binary}: {error.strerror}. Name a working one in --tmux or TMUX_MCP_TMUX."
             ) from None
+        self.standby.give_back(client)
+        return answer
+
+
+def _explained(errors: str) -> TmuxMcpError:
+    if any(sign in errors for sign in _NO_TARGET):
+        return NotFound(f"tmux: {errors}. See tmux_list_panes for what exists now.")
+    if errors.startswith("duplicate session"):
+        name = errors.partition(": ")[2]
+        return BadInput(
+            f"Session {name!r} already exists. Use it by its session_name, or choose another name."
+        )
+    return BackendFailure(f"tmux refused: {errors}. Change the request and try again.")

@@ -1,4 +1,4 @@
-"""tmux clients that are started ahead of need. Starting one is two thirds of the cost of a batch."""
+"""tmux clients that are started ahead of need. Starting and ending one is most of the cost of a batch."""
 
 import threading
 import time
@@ -7,12 +7,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from tmux_mcp.backends.tmux.process import Child, exchange
+from tmux_mcp.backends.tmux.process import Child, reap
 
 _CLIENTS = 2  # a command takes one batch to look and one to type
 _HOLD_SECONDS = 30.0
 _CHECK_SECONDS = 0.1
-_REPLY_SECONDS = 0.002
+_REPLY_SECONDS = 0.004
 
 
 class Standby:
@@ -23,50 +23,52 @@ class Standby:
     """
 
     def __init__(self, start_client: Callable[[], Child]) -> None:
+        self.terminal: str | None = None  # of any pane that was seen lately
         self._start_client = start_client
         self._ready: deque[Child] = deque()
+        self._spent: deque[Child] = deque()
         self._lock = threading.Lock()
-        self._wanted = threading.Event()
+        self._used = threading.Event()
         self._tending = False
-        self._terminal = ""
-        self._used_at = 0.0
 
     def take(self) -> Child:
-        while client := self._pop():
+        while client := self._pop(self._ready):
             if client.poll() is None:
                 return client
-            _dismiss(client)
+            reap(client)
         return self._start_client()
 
-    def replenish(self, terminal: str | None = None) -> None:
+    def give_back(self, client: Child) -> None:
         with self._lock:
-            self._terminal, self._used_at = terminal or self._terminal, time.monotonic()
-            self._wanted.set()
-            if self._terminal and not self._tending:
+            self._spent.append(client)
+            self._used.set()
+            if not self._tending:
                 self._tending = True
                 threading.Thread(target=self._tend, name="tmux-standby", daemon=True).start()
 
     def _tend(self) -> None:
-        while self._is_needed():
-            if self._wanted.wait(_CHECK_SECONDS):
+        expiry = 0.0
+        while True:
+            if self._used.wait(_CHECK_SECONDS):
                 time.sleep(_REPLY_SECONDS)  # let the reply go out first
-                self._wanted.clear()
+                self._used.clear()
+                expiry = time.monotonic() + _HOLD_SECONDS
                 with suppress(OSError):
-                    for _ in range(_CLIENTS - len(self._ready)):
+                    for _ in range(_CLIENTS - len(self._ready) if self._server_stays() else 0):
                         self._ready.append(self._start_client())
-        while client := self._pop():
-            _dismiss(client)
+                while client := self._pop(self._spent):
+                    reap(client)
+            elif time.monotonic() > expiry or not self._server_stays():
+                while client := self._pop(self._ready):
+                    reap(client)
+                with self._lock:
+                    if not self._used.is_set():
+                        self._tending = False
+                        return
 
-    def _is_needed(self) -> bool:
+    def _server_stays(self) -> bool:
+        return bool(self.terminal and Path(self.terminal).exists())
+
+    def _pop(self, clients: deque[Child]) -> Child | None:
         with self._lock:
-            self._tending = time.monotonic() - self._used_at < _HOLD_SECONDS and Path(self._terminal).exists()
-            return self._tending
-
-    def _pop(self) -> Child | None:
-        with self._lock:
-            return self._ready.popleft() if self._ready else None
-
-
-def _dismiss(client: Child) -> None:
-    with suppress(TimeoutError):
-        exchange(client, b"", 1)
+            return clients.popleft() if clients else None
