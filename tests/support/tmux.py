@@ -18,7 +18,8 @@ START_UP_FILES = {
     ".config/fish/config.fish": "set fish_greeting\nfunction fish_prompt; echo -n 'me@box$ '; end\n",
     # Without this folder, fish starts a slow scan of the manual pages.
     ".local/share/fish/generated_completions/.keep": "",
-    ".tmux.conf": "set -g default-command 'exec bash'\nset -g default-shell /bin/sh\n",
+    # With a status line, tmux 3.2a makes detached panes one row shorter.
+    ".tmux.conf": "set -g default-command 'exec bash'\nset -g default-shell /bin/sh\nset -g status off\n",
 }
 
 

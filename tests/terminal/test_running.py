@@ -19,6 +19,12 @@ def test_back_to_back_commands_keep_their_own_output_and_code(agent, shell):
     assert agent.run(shell, "no-such-program").result[0] == 127
 
 
+def test_a_command_right_on_the_heels_of_another(agent, shell):
+    assert [agent.run(shell, f"echo {number}").result for number in range(30)] == [
+        (0, str(n)) for n in range(30)
+    ]
+
+
 def test_state_lasts(agent, shell, shell_name, home):
     (home / "sub").mkdir()
     agent.run(shell, "cd sub; export GREETING=hello")

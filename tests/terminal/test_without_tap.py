@@ -14,7 +14,7 @@ def piped(tmux, shell, home):
 @pytest.fixture
 def nested(tmux, home):
     inner = Tmux(home.parent / "inner", home)
-    pane = tmux.start(f"env -u TMUX {BINARY} -u -S {inner.socket} new-session")
+    pane = tmux.start(f"env -u TMUX {BINARY} -u -S {inner.socket} new-session ';' set status on")
     tmux.shows(pane, "me@box$")
     yield pane, inner
     inner.stop()

@@ -68,7 +68,8 @@ class Observer:
             and await self._backend.foreground(last.screen.pane) == last.foreground
         ):
             return last
-        self._chunks, self._looked_at = watch.chunks, time.monotonic()
+        # Output may have come while the caller took its look, so that one is never reused.
+        self._chunks, self._looked_at = -1 if screen else watch.chunks, time.monotonic()
         screen = screen or await self._backend.look(watch.pane_id)
         if last and not watch.tapped and _content(screen) != _content(last.screen):
             self._changed_at = time.monotonic()
