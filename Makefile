@@ -22,6 +22,7 @@ lint: .venv/ready
 bench: .venv/ready $(TOOLS)/peer/bin/libtmux-mcp
 	@scripts/install-programs tmux
 	$(BIN)/python -m benchmarks.compare $(TOOLS)/peer/bin/libtmux-mcp
+	$(BIN)/python -m benchmarks.policy
 
 docs: .venv/ready
 	$(BIN)/python -m tmux_mcp.tools.reference >docs/tools.md

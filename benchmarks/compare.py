@@ -73,9 +73,7 @@ async def compare(tmux: PrivateTmux, peer_command: str) -> None:
         for client, tool, pane in ((ours, "tmux_capture_pane", mine), (peer, "capture_pane", peers)):
             unpaced = await medians(functools.partial(call, client, tool, pane_id=pane), pause=0)
             rows.setdefault("Capture, with no pause between calls", []).extend(unpaced)
-        rows["Capture, with no pause between calls"] += await medians(
-            lambda: plain("capture-pane", "-p"), pause=0
-        )
+        rows["Capture, with no pause between calls"] += await medians(lambda: plain("capture-pane", "-p"), pause=0)
     print(f"{tmux('-V')}, Python {platform.python_version()}, {os.cpu_count()} cores; medians of {ROUNDS}\n")
     print("| Work | tmux-mcp | libtmux-mcp | Ratio | One bare `tmux` call |\n|---|---|---|---|---|")
     for work, (us, them, floor) in rows.items():

@@ -35,9 +35,7 @@ async def demonstrate(tmux: PrivateTmux) -> None:
         (tmux.home / name).write_text(text)
     (tmux.home / ".bashrc").write_text(f"PS1='$ '; PATH='{sys.prefix}/bin':$PATH\n")
     async with tmux.client() as client:
-        print(
-            f"Connected over stdio: {len((await client.list_tools()).tools)} tools, on a private tmux socket."
-        )
+        print(f"Connected over stdio: {len((await client.list_tools()).tools)} tools, on a private tmux socket.")
         for tool, arguments in STEPS:
             print(f"\n> {tool} {json.dumps(arguments)}")
             began = time.perf_counter()

@@ -37,9 +37,7 @@ class PrivateTmux:
         return subprocess.run(command, env=self.environment, capture_output=True, text=True).stdout.strip()
 
     def client(self, command: str = OUR_SERVER, *arguments: str) -> mcp.Client:
-        server = mcp.StdioServerParameters(
-            command=command, args=list(arguments), env=self.environment, cwd=self.home
-        )
+        server = mcp.StdioServerParameters(command=command, args=list(arguments), env=self.environment, cwd=self.home)
         return mcp.Client(server, mode="legacy")
 
 

@@ -1,9 +1,12 @@
+import json
 import os
 import shutil
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import settings
 
 from tests.support.agent import in_process
@@ -11,6 +14,7 @@ from tests.support.needs import require
 from tests.support.sshd import SSHD, running_sshd
 from tests.support.tmux import BINARY, SHELLS, Tmux, furnish
 from tmux_mcp.cli.build import build_gate
+from tmux_mcp.cli.main import main
 from tmux_mcp.cli.settings import Settings
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
@@ -59,6 +63,36 @@ def gate(tmux):
 def agent(gate):
     with in_process(gate) as connected:
         yield connected
+
+
+@pytest.fixture
+def governed(tmux, home):
+    """Connects an agent under a policy: a preset's name, a path, or the text of a file."""
+    with ExitStack() as stack:
+
+        def connect(policy, **options):
+            if isinstance(policy, str) and ":" in policy:
+                (home / "policy.yaml").write_text(policy)
+                policy = home / "policy.yaml"
+            chosen = Settings(socket=tmux.socket, tmux=BINARY, policy=str(policy), state_dir=str(home / "state"))
+            return stack.enter_context(in_process(build_gate(chosen), **options))
+
+        yield connect
+
+
+@pytest.fixture
+def audited(home):
+    return lambda: [json.loads(line) for line in (home / "state/audit.jsonl").read_text().splitlines()]
+
+
+@pytest.fixture
+def cli(tmux, home):
+    def invoke(*arguments, **options):
+        return CliRunner().invoke(
+            main, [*tmux.flags, "--state-dir", str(home / "state"), *map(str, arguments)], **options
+        )
+
+    return invoke
 
 
 @pytest.fixture

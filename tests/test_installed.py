@@ -60,9 +60,7 @@ def test_a_days_work(source, tmux, home, ssh):
         assert agent.run(pane, run_tests).result[0] == 0
 
         port, side = free_port(), agent("tmux_create_window", session_name="dev").json["pane_id"]
-        server = agent.run(
-            side, f"{sys.executable} -m http.server -b 127.0.0.1 {port}", wait_for=f"port {port}"
-        )
+        server = agent.run(side, f"{sys.executable} -m http.server -b 127.0.0.1 {port}", wait_for=f"port {port}")
         assert server.status == "matched"
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         assert b"sum(items)" in direct.open(f"http://127.0.0.1:{port}/prices.py").read()

@@ -19,3 +19,23 @@ class Refused(TmuxMcpError):
 
 class BackendFailure(TmuxMcpError):
     """The terminal program is missing or hung, or rejected a command."""
+
+
+class Denied(TmuxMcpError):
+    """The policy does not let this call run."""
+
+
+class InvalidPolicy(TmuxMcpError):
+    """A policy file is missing or wrong."""
+
+
+class StoreFailure(TmuxMcpError):
+    """Counters, approvals or the audit log cannot be read or written."""
+
+
+class ApprovalInFlight(Exception):
+    """No failure: the client will ask the person, and repeat the call with the answer and this state."""
+
+    def __init__(self, question: str, state: str) -> None:
+        super().__init__(question)
+        self.question, self.state = question, state

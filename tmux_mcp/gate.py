@@ -1,17 +1,23 @@
-"""The one path that every call takes."""
+"""The one path that every call takes: parse, resolve the pane, decide, approve, charge, run, audit."""
 
 import difflib
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import anyio
 
-from tmux_mcp.errors import BackendFailure, BadInput
+from tmux_mcp.errors import BackendFailure, BadInput, TmuxMcpError
+from tmux_mcp.model import Answer
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import parse_arguments
+from tmux_mcp.tools.resolving import resolve
 from tmux_mcp.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from tmux_mcp.policy.approvals import Channel, Question
+    from tmux_mcp.policy.guard import Guard
 
 CALL_SECONDS = 50.0  # clients give up at 60
 _OVERRUN_SECONDS = 5.0
@@ -19,25 +25,50 @@ _OVERRUN_SECONDS = 5.0
 
 @dataclass(frozen=True)
 class Caller:
-    id: str  # owns jobs and read positions
+    id: str  # owns jobs, read positions and limits
+    name: str  # for the audit log
+    ask: "Channel | None" = None  # reaches the person through the client
 
 
 @dataclass(frozen=True)
 class Gate:
     tools: Mapping[str, Tool]
     terminal: Terminal
+    guard: "Guard | None" = None  # None with neither a policy nor an audit log
 
-    async def call(self, caller: Caller, name: str, raw: Mapping[str, Any]) -> str:
+    def listed(self) -> list[Tool]:
+        policy = self.guard and self.guard.policy
+        return [tool for tool in self.tools.values() if not (policy and policy.hides(tool.name))]
+
+    async def call(self, caller: Caller, name: str, raw: dict[str, Any]) -> str:
         term = replace(self.terminal, client=caller.id, deadline=time.monotonic() + CALL_SECONDS)
-        tool = self._find(name)
-        args = parse_arguments(name, tool.arguments, raw)
         with anyio.move_on_after(CALL_SECONDS + _OVERRUN_SECONDS):
-            return str(await tool.run(term, args))
+            if self.guard:
+                return await self._guarded(self.guard, term, caller, name, raw)
+            tool = self.find(name)
+            return str(await tool.run(term, parse_arguments(name, tool.arguments, raw)))
         raise BackendFailure(f"{name} ran out of time. Look at the pane before you repeat any input.")
 
-    def _find(self, name: str) -> Tool:
+    async def _guarded(self, guard: "Guard", term: Terminal, caller: Caller, name: str, raw: dict[str, Any]) -> str:
+        term = replace(term, shows_session=guard.policy.shows_session)
+        with guard.recording(caller.name, name, raw) as entry:
+            tool = self.find(name)
+            try:
+                action, args = await resolve(term, tool, parse_arguments(name, tool.arguments, raw))
+            except TmuxMcpError:
+                guard.refuse_outright(entry, name, tool.risk)
+                raise
+            channels = [caller.ask, self._ask_in_terminal] if caller.ask else [self._ask_in_terminal]
+            await guard.admit(entry, caller.id, action, channels, term.deadline)
+            return str(await tool.run(term, args))
+
+    async def _ask_in_terminal(self, question: "Question", seconds: float) -> Answer | None:
+        return await self.terminal.backend.ask_person(question.text(), seconds)
+
+    def find(self, name: str) -> Tool:
         if name not in self.tools:
-            close = difflib.get_close_matches(name[:80], self.tools, n=1)
-            guess = f"Did you mean {close[0]}?" if close else f"The tools are {', '.join(self.tools)}."
+            names = [tool.name for tool in self.listed()]
+            close = difflib.get_close_matches(name[:80], names, n=1)
+            guess = f"Did you mean {close[0]}?" if close else f"The tools are {', '.join(names)}."
             raise BadInput(f"Unknown tool {name[:80]!r}. {guess}")
         return self.tools[name]

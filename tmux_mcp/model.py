@@ -30,6 +30,19 @@ class Status(StrEnum):
     PANE_EXITED = "pane_exited"
 
 
+class Answer(StrEnum):
+    """A person's, to a request for approval."""
+
+    YES = "yes"
+    NO = "no"
+    SILENCE = "silence"
+
+
+def printable(text: str) -> str:
+    """With control and invisible characters spelled out, for showing an agent's text to a person."""
+    return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in text)
+
+
 ANCHOR_ROWS = 20
 
 Facts = dict[str, str | int | None]

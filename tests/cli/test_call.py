@@ -33,8 +33,6 @@ def test_options_stand_before_or_after_the_subcommand_and_beat_variables(tmux, p
     ],
 )
 def test_errors_are_one_plain_line(tmux, arguments, explanation):
-    done = subprocess.run(
-        [sys.executable, "-m", "tmux_mcp", *tmux.flags, *arguments], capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-m", "tmux_mcp", *tmux.flags, *arguments], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert explanation in done.stderr

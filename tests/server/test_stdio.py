@@ -49,9 +49,7 @@ def test_nothing_is_left_behind_at_exit(tmux, pane, ending):
         {"id": 2, "method": "tools/call", "params": call},
     ]
     with subprocess.Popen([*SERVER, *tmux.flags], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as server:
-        server.stdin.write(
-            "".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages).encode()
-        )
+        server.stdin.write("".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages).encode())
         server.stdin.flush()
         tmux.runs(pane, "sleep")
         assert os.listdir(os.environ["TMPDIR"])  # noqa: PTH208
@@ -71,9 +69,7 @@ def test_nothing_is_left_behind_at_exit(tmux, pane, ending):
     ],
 )
 def test_the_agents_own_pane_is_refused_even_without_tmux_variables(tmux, pane, home, call):
-    tmux.type(
-        pane, f"env -u TMUX -u TMUX_PANE {shlex.join([*SERVER, *tmux.flags])} call {call} 2>error; touch done"
-    )
+    tmux.type(pane, f"env -u TMUX -u TMUX_PANE {shlex.join([*SERVER, *tmux.flags])} call {call} 2>error; touch done")
     until((home / "done").exists)
     assert "hosts this agent" in (home / "error").read_text()
 

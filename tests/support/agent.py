@@ -79,6 +79,11 @@ class Agent:
     def press(self, pane, *keys, **arguments):
         return self("tmux_press_keys", pane_id=pane, keys=list(keys), **arguments)
 
+    def denial(self, tool, /, **arguments):
+        error = self.error(tool, **arguments)
+        assert error.startswith("[POLICY DENIED] "), error
+        return error
+
     def tools(self):
         return self.portal.call(self.client.list_tools).tools
 

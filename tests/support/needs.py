@@ -1,6 +1,15 @@
 import os
+from pathlib import Path
 
 import pytest
+
+
+def shared_data(name):
+    """Outside data, which is kept beside the checkout and never in it."""
+    path = Path(__file__).parents[3] / "shared/data" / name
+    if not path.exists():
+        pytest.skip(f"{name} is not here")
+    return path
 
 
 def require(found, name):

@@ -46,9 +46,7 @@ class Tmux:
         self.flags = ["--socket", self.socket, "--tmux", BINARY]
 
     def __call__(self, *arguments, check=True):
-        done = subprocess.run(
-            [*self.argv, *arguments], capture_output=True, text=True, timeout=30, cwd=self.home
-        )
+        done = subprocess.run([*self.argv, *arguments], capture_output=True, text=True, timeout=30, cwd=self.home)
         assert not (check and done.returncode), done.stderr
         return done.stdout.removesuffix("\n")
 

@@ -85,9 +85,7 @@ def test_search_covers_the_scrollback_of_all_panes(agent, tmux, pane):
     other = tmux.shell(session="other")
     agent.run(pane, "echo error-$((1+1)); seq 100")
     agent.run(other, "echo error-$((1+2))")
-    assert sorted(
-        agent("tmux_search", pattern=r"^error-\d", regex=True).json, key=lambda hit: hit["text"]
-    ) == [
+    assert sorted(agent("tmux_search", pattern=r"^error-\d", regex=True).json, key=lambda hit: hit["text"]) == [
         {"pane_id": pane, "line": 2, "text": "error-2"},
         {"pane_id": other, "line": 2, "text": "error-3"},
     ]

@@ -20,9 +20,7 @@ def test_back_to_back_commands_keep_their_own_output_and_code(agent, shell):
 
 
 def test_a_command_right_on_the_heels_of_another(agent, shell):
-    assert [agent.run(shell, f"echo {number}").result for number in range(30)] == [
-        (0, str(n)) for n in range(30)
-    ]
+    assert [agent.run(shell, f"echo {number}").result for number in range(30)] == [(0, str(n)) for n in range(30)]
 
 
 def test_state_lasts(agent, shell, shell_name, home):
@@ -131,11 +129,7 @@ def test_no_variable_or_function_is_left_behind(agent, tmux, shell, shell_name, 
     agent.press(shell, "C-c")
     tmux.type(tmux.at_prompt(shell), f"{listing.replace(';', ' >>names;')} >>names; touch done")
     until((home / "done").exists)
-    left = [
-        line
-        for line in (home / "names").read_text(errors="replace").splitlines()
-        if not line.startswith("_=")
-    ]
+    left = [line for line in (home / "names").read_text(errors="replace").splitlines() if not line.startswith("_=")]
     assert not [line for line in left if "tmux_mcp" in line or line.startswith("PROMPT_COMMAND")]
 
 
@@ -151,9 +145,7 @@ def test_prompt_command_keeps_working(agent, tmux, pane, home, setting):
 
 
 def test_a_timeout_leaves_a_job_that_can_be_awaited(agent, shell, home):
-    reply = agent.run(
-        shell, "sh -c 'echo early; until [ -e go ]; do sleep 0.05; done; echo late; exit 5'", timeout=0.2
-    )
+    reply = agent.run(shell, "sh -c 'echo early; until [ -e go ]; do sleep 0.05; done; echo late; exit 5'", timeout=0.2)
     assert reply.status == "running"
     (home / "go").touch()
     assert agent("tmux_wait", job=reply.job).result == (5, "early\nlate")
@@ -161,9 +153,7 @@ def test_a_timeout_leaves_a_job_that_can_be_awaited(agent, shell, home):
 
 
 def test_ctrl_c_gets_through_and_stops_the_whole_list(agent, tmux, shell, home):
-    waiting = agent.begin(
-        "tmux_run_command", pane_id=shell, command="sh -c 'touch began; exec sleep 99'; touch after"
-    )
+    waiting = agent.begin("tmux_run_command", pane_id=shell, command="sh -c 'touch began; exec sleep 99'; touch after")
     until((home / "began").exists)
     agent("tmux_send_keys", pane_id=shell, keys="C-c", literal=True)
     assert waiting.result().result[0] == 130
@@ -268,8 +258,7 @@ def test_with_no_target_it_makes_the_agent_session_once(agent, tmux):
 def test_panes_run_together(agent, tmux):
     meet = "touch {0}; until [ -e {1} ]; do sleep 0.02; done; echo met"
     calls = [
-        agent.begin("tmux_run_command", pane_id=tmux.shell(), command=meet.format(*names))
-        for names in ("ab", "ba")
+        agent.begin("tmux_run_command", pane_id=tmux.shell(), command=meet.format(*names)) for names in ("ab", "ba")
     ]
     assert [call.result().result for call in calls] == [(0, "met")] * 2
 

@@ -78,19 +78,11 @@ def test_calls_on_one_pane_do_not_interleave(agent, recorder, home):
     assert sorted((home / "bytes").read_bytes().split()) == [letter.encode() * 5000 for letter in "abcd"]
 
 
-@pytest.mark.parametrize(
-    "call", [{"text": "hello", "enter": True}, {"keys": "hello"}, {"keys": [*"hello", "Enter"]}]
-)
+@pytest.mark.parametrize("call", [{"text": "hello", "enter": True}, {"keys": "hello"}, {"keys": [*"hello", "Enter"]}])
 def test_text_and_enter_submit_once_in_a_tui(agent, tmux, call):
     pane = tmux.start(f"exec {sys.executable} {BURST_TUI}")
     tmux.shows(pane, "chat>")
-    tool = (
-        "tmux_send_text"
-        if "text" in call
-        else "tmux_send_keys"
-        if call["keys"] == "hello"
-        else "tmux_press_keys"
-    )
+    tool = "tmux_send_text" if "text" in call else "tmux_send_keys" if call["keys"] == "hello" else "tmux_press_keys"
     agent(tool, pane_id=pane, **call)
     agent("tmux_wait", pane_id=pane, pattern="submitted")
     tmux.shows(pane, "submitted b'hello'")

@@ -38,6 +38,4 @@ def test_bad_input_is_explained_and_changes_nothing(agent, tmux, pane, tool, arg
 
 
 def test_null_means_left_out(agent, pane):
-    assert agent(
-        "tmux_run_command", pane_id=pane, session_name=None, timeout=None, command="true"
-    ).result == (0, "")
+    assert agent("tmux_run_command", pane_id=pane, session_name=None, timeout=None, command="true").result == (0, "")

@@ -30,9 +30,7 @@ def test_with_no_server_lists_are_empty(agent, tmux):
 
 def test_listings(agent, tmux, pane, home):
     (session,) = agent("tmux_list_sessions").json
-    assert datetime.fromisoformat(session.pop("created")).timestamp() == int(
-        tmux.get(pane, "session_created")
-    )
+    assert datetime.fromisoformat(session.pop("created")).timestamp() == int(tmux.get(pane, "session_created"))
     assert session == {"name": "work", "windows": 1, "attached": False}
     assert agent("tmux_list_panes", session_name="work").json == [
         {"pane_id": pane, "session": "work", "window": 0, "index": 0, "size": "80x24"}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from tmux_mcp.model import Foreground, Pane, Screen, Session
+from tmux_mcp.model import Answer, Foreground, Pane, Screen, Session
 
 ALL_HISTORY = -1
 
@@ -40,6 +40,9 @@ class Backend(Protocol):
 
     async def tap(self, pane_id: str, receive: Callable[[bytes], None]) -> Tap | None:
         """Stream the pane's output to `receive`, ending with b"". None if it cannot be had."""
+
+    async def ask_person(self, text: str, seconds: float) -> Answer | None:
+        """Where the agent cannot answer for them. None if nobody is there to ask."""
 
     async def create_session(self, name: str | None, directory: str | None) -> Pane: ...
 

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+import anyio
 import click
 
+from tmux_mcp.cli.build import build_gate
 from tmux_mcp.cli.settings import Settings, with_settings
 from tmux_mcp.errors import BadInput
+from tmux_mcp.gate import Caller
 
 
 @click.command()
@@ -14,17 +17,12 @@ from tmux_mcp.errors import BadInput
 @with_settings
 def call(settings: Settings, tool: str, pairs: tuple[str, ...]) -> None:
     """Call one tool and print its reply. Write a list as JSON: keys='["C-c"]'."""
-    import anyio
-
-    from tmux_mcp.cli.build import build_gate
-    from tmux_mcp.gate import Caller
-
     arguments = read_pairs(pairs)
     gate = build_gate(settings)
 
     async def call_once() -> str:
         try:
-            return await gate.call(Caller("cli"), tool, arguments)
+            return await gate.call(Caller("cli", "tmux-mcp call"), tool, arguments)
         finally:
             await gate.terminal.close()
 

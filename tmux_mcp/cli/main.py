@@ -1,16 +1,33 @@
-"""The entry point. Subcommands import what they need when they run, so that each starts fast."""
+"""The entry point."""
+
+from importlib import import_module
 
 import click
 
 from tmux_mcp import __version__
-from tmux_mcp.cli.call import call
 from tmux_mcp.cli.serve import serve
 from tmux_mcp.cli.settings import Settings, with_settings
 
+_MODULES = {name: name for name in ("call", "record", "policy", "approvals", "audit", "status")} | {
+    "approve": "approvals",
+    "reject": "approvals",
+}
 
-@click.group(
-    invoke_without_command=True, commands=[call], context_settings={"help_option_names": ["-h", "--help"]}
-)
+
+class _Subcommands(click.Group):
+    """Imports a subcommand only when it is used, so that the server starts fast."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(import_module(f"tmux_mcp.cli.{_MODULES[cmd_name]}"), cmd_name)
+        return command
+
+
+@click.group(cls=_Subcommands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="tmux-mcp")
 @with_settings
 def main(settings: Settings) -> None:

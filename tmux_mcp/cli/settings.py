@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
 import click
@@ -17,19 +18,45 @@ class Settings:
     socket_name: str | None = None
     tmux: str | None = None
     toolsets: str = "core"
+    policy: str | None = None
+    state_dir: str | None = None
+    audit: str | None = None
 
     def __post_init__(self) -> None:
         if self.socket and self.socket_name:
             raise BadInput("--socket and --socket-name both choose the tmux server. Give only one.")
+        for name in ("policy", "state_dir", "audit"):
+            if getattr(self, name) == "":
+                raise BadInput(f"--{name.replace('_', '-')} is blank. Give it a value, or leave it out.")
+
+    @property
+    def state_path(self) -> Path:
+        if self.state_dir:
+            return Path(self.state_dir).expanduser().absolute()
+        import platformdirs
+
+        return platformdirs.user_state_path("tmux-mcp")
+
+    @property
+    def default_audit_path(self) -> Path:
+        return self.state_path / "audit.jsonl"
+
+    @property
+    def audit_path(self) -> Path | None:
+        """On by default under a policy."""
+        if self.audit:
+            return Path(self.audit).expanduser().absolute()
+        return self.default_audit_path if self.policy else None
 
     @property
     def toolset_names(self) -> list[str]:
         return [name.strip() for name in self.toolsets.split(",") if name.strip()]
 
 
-def _option(flag: str, metavar: str, text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    variable = "TMUX_MCP_" + flag.removeprefix("--").replace("-", "_").upper()
-    return click.option(flag, metavar=metavar, help=text, envvar=variable, show_envvar=True)
+def _option(flag: str, metavar: str, text: str, *aliases: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    name = flag.removeprefix("--").replace("-", "_")
+    variables = [f"TMUX_MCP_{each.upper()}" for each in (name, *(alias[2:] for alias in aliases if alias[2:]))]
+    return click.option(flag, *aliases, name, metavar=metavar, help=f"{text} [{variables[0]}]", envvar=variables)
 
 
 _OPTIONS = (
@@ -37,6 +64,15 @@ _OPTIONS = (
     _option("--socket-name", "NAME", "The same by name, as in tmux -L."),
     _option("--tmux", "PATH", "The tmux binary. Default: from PATH or the usual folders."),
     _option("--toolsets", "A,B", "The tools to offer. Default: core."),
+    _option(
+        "--policy",
+        "FILE|PRESET",
+        "A policy file, or read-only or recommended. Default: none.",
+        "-c",
+        "--config",
+    ),
+    _option("--state-dir", "DIR", "Where counters, approvals and the audit log are kept."),
+    _option("--audit", "FILE", "The audit log. Default under a policy: audit.jsonl in the state folder."),
 )
 
 
@@ -67,7 +103,5 @@ def _given(innermost: click.Context) -> dict[str, Any]:
                 (flags if on_line else variables).setdefault(field.name, value)
         context = context.parent
     if flags.keys() & {"socket", "socket_name"}:
-        variables = {
-            name: value for name, value in variables.items() if name not in ("socket", "socket_name")
-        }
+        variables = {name: value for name, value in variables.items() if name not in ("socket", "socket_name")}
     return variables | flags

@@ -1,6 +1,7 @@
 """The MCP server. It translates, and leaves every decision to the gate."""
 
 import asyncio
+import functools
 import itertools
 import logging
 from collections.abc import Iterator
@@ -9,16 +10,21 @@ from typing import Any
 
 import anyio
 import mcp_types
+from mcp.server.lowlevel import NotificationOptions
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.stdio import stdio_server
 
 from tmux_mcp import __version__
-from tmux_mcp.errors import TmuxMcpError
+from tmux_mcp.errors import ApprovalInFlight, TmuxMcpError
 from tmux_mcp.gate import Caller, Gate
 from tmux_mcp.server import pipes
+from tmux_mcp.server.elicitation import Elicitation, input_required
 from tmux_mcp.server.listing import INSTRUCTIONS, describe
+from tmux_mcp.tools.tool import Tool
 
 _PROGRESS_SECONDS = 2.0
+
+Result = mcp_types.CallToolResult | mcp_types.InputRequiredResult
 
 logger = logging.getLogger(__name__)
 
@@ -27,25 +33,48 @@ class TmuxMcpServer(MCPServer[None]):
     def __init__(self, gate: Gate) -> None:
         super().__init__("tmux-mcp", instructions=INSTRUCTIONS, version=__version__, log_level=None)
         self.gate = gate
+        self._elicitation = Elicitation()
+        self._listed: list[Tool] | None = None
 
     async def list_tools(self) -> list[mcp_types.Tool]:
-        return [describe(tool) for tool in self.gate.tools.values()]
+        self._listed = self.gate.listed()
+        return [describe(tool) for tool in self._listed]
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
-    ) -> mcp_types.CallToolResult:
+    ) -> Result:
+        if context is not None and self.gate.guard:
+            await self._announce_changed_list(context)
         with _progress_reports(context):
-            return await self._answer(name, arguments)
+            return await self._answer(self._caller(context), name, arguments)
 
     async def run_stdio_async(self) -> None:
         streams: Any = (pipes.input_lines(), pipes.Output()) if pipes.are_pipes() else ()
+        notifications = NotificationOptions(tools_changed=self.gate.guard is not None)
         async with stdio_server(*streams) as (incoming, outgoing):
             server = self._lowlevel_server
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            await server.run(incoming, outgoing, server.create_initialization_options(notifications))
 
-    async def _answer(self, name: str, arguments: dict[str, Any]) -> mcp_types.CallToolResult:
+    async def _announce_changed_list(self, context: Context[None, Any]) -> None:
+        """A reloaded policy may hide other tools. Each era hears only one of the two notices."""
+        if self._listed not in (None, self.gate.listed()):
+            self._listed = None
+            await context.session.send_tool_list_changed()
+            await context.notify_tools_changed()
+
+    def _caller(self, context: Context[None, Any] | None) -> Caller:
+        """On stdio the process is the client session."""
+        if context is None:
+            return Caller("stdio", "unknown")
+        hello = context.session.client_params
+        name = hello.client_info.name if hello else "unknown"
+        return Caller("stdio", name, functools.partial(self._elicitation.ask, context))
+
+    async def _answer(self, caller: Caller, name: str, arguments: dict[str, Any]) -> Result:
         try:
-            return _result(await self.gate.call(Caller("stdio"), name, arguments))
+            return _result(await self.gate.call(caller, name, arguments))
+        except ApprovalInFlight as pending:
+            return input_required(pending)
         except TmuxMcpError as error:
             return _result(str(error), is_error=True)
         except Exception as error:
@@ -55,9 +84,7 @@ class TmuxMcpServer(MCPServer[None]):
 
 
 def _result(text: str, *, is_error: bool = False) -> mcp_types.CallToolResult:
-    return mcp_types.CallToolResult(
-        content=[mcp_types.TextContent(type="text", text=text)], is_error=is_error
-    )
+    return mcp_types.CallToolResult(content=[mcp_types.TextContent(type="text", text=text)], is_error=is_error)
 
 
 @contextmanager

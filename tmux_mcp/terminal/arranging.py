@@ -1,10 +1,20 @@
-"""Removes sessions and panes, but never the agent's own."""
+"""Creates and removes sessions and panes, and never removes the agent's own."""
 
+from contextlib import suppress
+
+from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Pane, Target
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.terminal import Terminal
 
 _ASK_THE_PERSON = "Only the person can close it."
+
+
+async def ensure_session(term: Terminal, name: str) -> None:
+    async with term.creation_lock:
+        if name not in {session.name for session in await term.backend.sessions()}:
+            with suppress(BadInput):  # another server was quicker
+                await term.backend.create_session(name, None)
 
 
 async def kill_pane(term: Terminal, pane_id: str) -> Pane:

@@ -61,12 +61,7 @@ class Observer:
         last, watch = self._last, self._watch
         # With a silent tap and the same processes, the screen cannot have changed.
         fresh = watch.tapped and self.is_current and time.monotonic() - self._looked_at < _SCREEN_LIFETIME
-        if (
-            fresh
-            and last
-            and last.foreground
-            and await self._backend.foreground(last.screen.pane) == last.foreground
-        ):
+        if fresh and last and last.foreground and await self._backend.foreground(last.screen.pane) == last.foreground:
             return last
         # Output may have come while the caller took its look, so that one is never reused.
         self._chunks, self._looked_at = -1 if screen else watch.chunks, time.monotonic()
@@ -116,6 +111,4 @@ def _is_over(job: Job, sight: Sight) -> bool:
         return state.shell is not None or job.lost is not None
     back_in_its_shell = state.shell is not None and state.shell.pid == job.shell_pid
     left = prompts.before_cursor(sight.screen)
-    return back_in_its_shell and (
-        left == prompts.before_cursor(job.before) or left.endswith(("$ ", "# ", "% "))
-    )
+    return back_in_its_shell and (left == prompts.before_cursor(job.before) or left.endswith(("$ ", "# ", "% ")))

@@ -20,9 +20,7 @@ _ZSH_CONTINUATION = re.compile(
     r"^(?:(?:[db]?quote|heredocd?|cmd(?:and|or|subst)|(?:err)?pipe|for(?:each)?|while|until|if|then|el(?:se|if)"
     r"|elif-then|case|select|function|cursh|subsh|array|math(?:subst)?|cond|braceparam) ?)+> $"
 )
-_SECRET = re.compile(
-    r"(?i)\b(?:pass(?:word|phrase|code)|pin|secret|token|otp|verification code)\b.*[:?>›] *$"
-)
+_SECRET = re.compile(r"(?i)\b(?:pass(?:word|phrase|code)|pin|secret|token|otp|verification code)\b.*[:?>›][ *•●]*$")
 _CHOICE = re.compile(r"(?i)\?[ )\]]*$|[\[(]y(?:es)?/no?\b[^\])]*[\])][ :?]*$|press (?:any key|enter|return)")
 _LABEL = re.compile(r"[:>›] ?$|[\])] $")
 _MENU = re.compile(r"^(?:\?|◆|◇) +\S|^\s*[❯›] +\S")
@@ -35,9 +33,7 @@ def cells(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(
-        0
-        if unicodedata.category(char) in ("Mn", "Me", "Cf")
-        else 1 + (unicodedata.east_asian_width(char) in "WF")
+        0 if unicodedata.category(char) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(char) in "WF")
         for char in text
     )
 

@@ -48,9 +48,7 @@ async def capture(term: Terminal, target: Target, history: int, *, only_new: boo
 
 
 async def _coloured(term: Terminal, plain: Screen, count: int) -> list[str]:
-    return (await term.backend.look(plain.pane.id, plain.history, ansi=True)).lines[: len(plain.lines)][
-        -count:
-    ]
+    return (await term.backend.look(plain.pane.id, plain.history, ansi=True)).lines[: len(plain.lines)][-count:]
 
 
 def _remember(term: Terminal, mark: Screen) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import anyio
 
-from tmux_mcp.errors import BackendFailure, NotFound, Refused
+from tmux_mcp.errors import BackendFailure, Refused
 from tmux_mcp.model import Report, Screen, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import targets
@@ -25,19 +25,15 @@ from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.waiting import Goal, Wait
 from tmux_mcp.terminal.watch import Watch
 
-DEFAULT_SESSION = "agent"
-
 _SHORTEST_WAIT_FOR_PROMPT = 5.0
 _START_SECONDS = 5.0
 _REMOTE_BYTES_PER_SECOND = 50_000
 
 
-async def run_command(
-    term: Terminal, target: Target, command: str, timeout: float, pattern: Pattern | None
-) -> Report:
+async def run_command(term: Terminal, target: Target, command: str, timeout: float, pattern: Pattern | None) -> Report:
     goal = Goal(term.until(timeout), pattern)
     prompt_by = term.until(max(timeout, _SHORTEST_WAIT_FOR_PROMPT))
-    screen = await (_default_pane(term) if target == Target() else targets.look(term, target))
+    screen = await targets.look(term, target)
     await targets.refuse_own_pane(term, screen.pane, "Use another pane, or make one with tmux_create_window.")
     watch = term.watch(screen.pane.id)
     is_fresh = not (watch.command_lock.locked() or watch.input_lock.locked())
@@ -55,15 +51,6 @@ async def run_command(
             return await Wait(term, watch, goal, job=job).run()
     finally:
         watch.command_lock.release()
-
-
-async def _default_pane(term: Terminal) -> Screen:
-    async with term.creation_lock:
-        try:
-            return await term.backend.look_at_session(DEFAULT_SESSION)
-        except NotFound:
-            pane = await term.backend.create_session(DEFAULT_SESSION, None)
-            return await term.backend.look(pane.id)
 
 
 async def _start(term: Terminal, watch: Watch, command: str, screen: Screen | None, prompt_by: float) -> Job:
@@ -117,9 +104,7 @@ class _Launch:
             await self._submit(line)
             await self._expect(lambda: self.job.started, _START_SECONDS)
         except OSError as error:
-            raise BackendFailure(
-                f"Cannot write {path}: {error.strerror}. Free space there, or set TMPDIR."
-            ) from None
+            raise BackendFailure(f"Cannot write {path}: {error.strerror}. Free space there, or set TMPDIR.") from None
         finally:
             path.unlink(missing_ok=True)  # also keeps a shell that wakes up late from running it
 

@@ -49,9 +49,7 @@ def judge(screen: Screen, foreground: Foreground | None) -> State:
         return State(Activity.EXITED, pane.command)
     names = {process.name for process in foreground.processes} if foreground else {pane.command}
     if foreground is None or _is_relay(foreground, names):
-        nested = bool(names & _MULTIPLEXERS) or (
-            pane.alternate_screen and prompts.has_tmux_status_line(screen)
-        )
+        nested = bool(names & _MULTIPLEXERS) or (pane.alternate_screen and prompts.has_tmux_status_line(screen))
         activity = _by_screen(prompts.inner_pane(screen) if nested else screen, nested)
         sure = activity is Activity.FULLSCREEN and pane.alternate_screen and not nested
         return State(activity, pane.command, sure, relayed=True, redrawn=nested)
@@ -73,6 +71,12 @@ def judge(screen: Screen, foreground: Foreground | None) -> State:
             bool(foreground.reading) or prompts.is_repl_prompt(left),
         )
     return State(activity, pane.command, sure, shell, dialect)
+
+
+def wants_secret(screen: Screen, foreground: Foreground | None) -> bool:
+    """Errs towards yes: input that the terminal hides counts, whether or not it is being read yet."""
+    hidden = foreground is not None and foreground.canonical and not foreground.echo
+    return hidden or any(prompts.asks_secret(prompts.whole_line(each)) for each in (screen, prompts.inner_pane(screen)))
 
 
 def _is_relay(foreground: Foreground, names: set[str]) -> bool:

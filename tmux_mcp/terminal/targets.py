@@ -39,9 +39,7 @@ async def look(term: Terminal, target: Target, history: int = 0, ansi: bool = Fa
     if target.session_name not in (None, screen.pane.session):
         panes = await visible_panes(term, target.session_name)
         if screen.pane.id not in {pane.id for pane in panes}:
-            raise NotFound(
-                f"Pane {target.pane_id} is not in session {target.session_name!r}. {_choices(panes)}"
-            )
+            raise NotFound(f"Pane {target.pane_id} is not in session {target.session_name!r}. {_choices(panes)}")
     return screen
 
 
@@ -59,13 +57,26 @@ async def refuse_own_pane(term: Terminal, pane: Pane, instead: str) -> None:
         raise Refused(f"Pane {pane.id} hosts this agent itself, so it was left alone. {instead}")
 
 
+def places_of(panes: list[Pane], target: Target) -> list[Pane]:
+    """The target's pane, once for each session that has it, the named one first. Empty if there is none."""
+    found = [
+        pane
+        for pane in panes
+        if target.session_name in (None, pane.session)
+        and (pane.id == target.pane_id if target.pane_id else pane.window_active and pane.active)
+    ][:1]
+    if found and target.pane_index is not None:
+        window = found[0].session, found[0].window_id
+        found = [pane for pane in panes if (pane.session, pane.window_id) == window and pane.index == target.pane_index]
+    return found + [pane for pane in panes if found and pane.id == found[0].id and pane not in found]
+
+
 async def _by_index(term: Terminal, target: Target) -> Pane:
     window = (await find_pane(term, Target(target.pane_id, target.session_name))).window_id
-    panes = [pane for pane in await visible_panes(term) if pane.window_id == window]
-    for pane in panes:
-        if pane.index == target.pane_index:
-            return pane
-    indexes = ", ".join(dict.fromkeys(f"{pane.index} ({pane.id})" for pane in panes))
+    panes = await visible_panes(term)
+    if places := places_of(panes, target):
+        return places[0]
+    indexes = ", ".join(dict.fromkeys(f"{pane.index} ({pane.id})" for pane in panes if pane.window_id == window))
     raise NotFound(f"Pane index {target.pane_index} not found in that window. Use one of: {indexes}.")
 
 

@@ -147,11 +147,7 @@ class Wait:
         if status is Status.FULLSCREEN and self._looked_at - self._state_since >= _FULLSCREEN_SETTLES:
             return status
         # A prompt under a running job needs time to show that no end marker is coming.
-        sure = (
-            state.sure
-            and any(self._sight.screen.rows)
-            and not (self._job and state.activity is Activity.PROMPT)
-        )
+        sure = state.sure and any(self._sight.screen.rows) and not (self._job and state.activity is Activity.PROMPT)
         quiet_at_look = self._observer.quiet_for - (time.monotonic() - self._looked_at)
         return status if quiet_at_look >= (_QUIET_WHEN_SURE if sure else _QUIET_WHEN_UNSURE) else None
 
@@ -191,9 +187,7 @@ class Wait:
             self._changes = changes_between(before, screen)
         elif before and recording and not recording.streamed and (not recording.job or recording.job.ended):
             try:
-                self._changes = changes_between(
-                    before, await look_back_to(self._term.backend, before, screen)
-                )
+                self._changes = changes_between(before, await look_back_to(self._term.backend, before, screen))
             except NotFound:
                 self._pane_gone = True
         else:
@@ -204,9 +198,7 @@ class Wait:
     def _needs_screen(self, status: Status) -> bool:
         assert self._recording
         before = self._recording.before
-        on_screen = (
-            before is None or before.pane.alternate_screen or self._recording.transcript.went_fullscreen
-        )
+        on_screen = before is None or before.pane.alternate_screen or self._recording.transcript.went_fullscreen
         return status is Status.MATCHED and on_screen and not self._matched_on_screen
 
     def _report(self, status: Status) -> Report:
@@ -222,12 +214,7 @@ class Wait:
         recording, sight = self._recording, self._sight
         job = recording.job if recording else self._job
         over = job is not None and job is self._job and job.ended
-        if (
-            sight
-            and sight.state.activity is Activity.FULLSCREEN
-            and status is not Status.FINISHED
-            and not over
-        ):
+        if sight and sight.state.activity is Activity.FULLSCREEN and status is not Status.FINISHED and not over:
             return clip("\n".join(sight.screen.rows).rstrip())
         if job and (job is self._job or (self._job_scanner and self._job_scanner.finds(job.output))):
             return _unseen_output(job)

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
@@ -62,22 +62,33 @@ Items = Annotated[list[Item], BeforeValidator(_decoded)]
 class Args(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
+    typed_arguments: ClassVar[tuple[str, ...]] = ()  # those whose values reach the terminal
+
+    @property
+    def target(self) -> Target:
+        """These argument names mean the same in every tool, so that no tool can act on a pane unseen."""
+        return Target(*(getattr(self, name, None) for name in ("pane_id", "session_name", "pane_index")))
+
+    @property
+    def may_create_session(self) -> bool:
+        return False
+
+    def pinned_to(self, pane_id: str) -> Self:
+        if "pane_id" not in type(self).model_fields:
+            return self
+        unused: dict[str, None] = {
+            name: None for name in ("session_name", "pane_index") if name in type(self).model_fields
+        }
+        return self.model_copy(update={"pane_id": pane_id, **unused})
+
 
 class Targeted(Args):
     pane_id: PaneId | None = Field(None, description="Pane id, such as %3.")
     session_name: Name | None = Field(None, description="Exact session name; means its active pane.")
 
-    @property
-    def target(self) -> Target:
-        return Target(self.pane_id, self.session_name)
-
 
 class Indexed(Targeted):
     pane_index: int | None = Field(None, ge=0, description="A pane of the session's current window.")
-
-    @property
-    def target(self) -> Target:
-        return Target(self.pane_id, self.session_name, self.pane_index)
 
 
 class Awaiting(Targeted):
@@ -94,17 +105,13 @@ Parsed = TypeVar("Parsed", bound=Args)
 
 def parse_arguments(tool_name: str, model: type[Parsed], raw: Mapping[str, Any]) -> Parsed:
     """A null stands for an argument that was left out."""
-    given = {
-        name: value for name, value in raw.items() if value is not None or name not in model.model_fields
-    }
+    given = {name: value for name, value in raw.items() if value is not None or name not in model.model_fields}
     try:
         return model.model_validate(given)
     except ValidationError as error:
         problems = "; ".join(_describe(problem, model) for problem in error.errors()[:10])
         known = ", ".join(model.model_fields) or "no arguments"
-        raise BadInput(
-            f"Bad arguments, so nothing was done: {problems}. {tool_name} takes {known}."
-        ) from None
+        raise BadInput(f"Bad arguments, so nothing was done: {problems}. {tool_name} takes {known}.") from None
 
 
 def _describe(problem: ErrorDetails, model: type[Args]) -> str:

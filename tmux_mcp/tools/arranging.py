@@ -17,6 +17,10 @@ class CreateSession(Args):
     session_name: Name | None = Field(None, description="Default: a number. tmux turns . and : into _.")
     start_directory: SomeText | None = Field(None, description="Folder to start in.")
 
+    @property
+    def may_create_session(self) -> bool:
+        return True
+
 
 @tool(Risk.WRITE, "Adds a session with an idle shell.")
 async def tmux_create_session(term: Terminal, args: CreateSession) -> str:

@@ -10,12 +10,12 @@ from tmux_mcp.terminal import reading, targets
 from tmux_mcp.terminal.output.clipping import REPLY_CHARS
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args, Indexed, Name, SomeText
-from tmux_mcp.tools.tool import as_json, tool
+from tmux_mcp.tools.tool import LISTS, READS_SCREENS, as_json, tool
 
 _HIT_CHARS = 500
 
 
-@tool(Risk.READ, "Shows the names of the person's sessions.")
+@tool(Risk.READ, "Shows the names of the person's sessions.", LISTS)
 async def tmux_list_sessions(term: Terminal, args: Args) -> str:
     """List tmux sessions."""
     return as_json(
@@ -35,7 +35,7 @@ class ListPanes(Args):
     session_name: Name | None = Field(None, description="Only this session. Default: all.")
 
 
-@tool(Risk.READ, "Shows which programs run in which folders.")
+@tool(Risk.READ, "Shows which programs run in which folders.", LISTS)
 async def tmux_list_panes(term: Terminal, args: ListPanes) -> str:
     """List panes, each with its id, program and folder."""
     return as_json(
@@ -62,7 +62,7 @@ class CapturePane(Indexed):
     ansi: bool = Field(False, description="Keep colours, as escape sequences.")
 
 
-@tool(Risk.READ, "Shows whatever is on a screen or in its scrollback, secrets included.")
+@tool(Risk.READ, "Shows whatever is on a screen or in its scrollback, secrets included.", READS_SCREENS)
 async def tmux_capture_pane(term: Terminal, args: CapturePane) -> str:
     """Read a pane's screen as text. To wait for something, use tmux_wait instead of repeating this."""
     return await reading.capture(term, args.target, args.lines, only_new=args.only_new, ansi=args.ansi)
@@ -74,7 +74,7 @@ class Search(Args):
     session_name: Name | None = Field(None, description="Only this session. Default: all.")
 
 
-@tool(Risk.READ, "Reads the scrollback of every pane, secrets included.")
+@tool(Risk.READ, "Reads the scrollback of every pane, secrets included.", READS_SCREENS)
 async def tmux_search(term: Terminal, args: Search) -> str:
     """Find lines in the screens and scrollback of all panes."""
     hits: list[dict[str, str | int]] = []
@@ -100,12 +100,10 @@ class ReadOutput(Args):
     start_char: int = Field(1, ge=1, description="Where to go on in that line, after a next_char= reply.")
     max_lines: int | None = Field(None, ge=1, description="Default: as many as fit in a reply.")
     pattern: SomeText | None = Field(None, description="Only lines with this, each after its number.")
-    regex: bool | None = Field(
-        None, description="The pattern is an RE2 regex. Default: if not found as text."
-    )
+    regex: bool | None = Field(None, description="The pattern is an RE2 regex. Default: if not found as text.")
 
 
-@tool(Risk.READ, "Shows the stored output of a command that this client ran.")
+@tool(Risk.READ, "Shows the stored output of a command that this client ran.", READS_SCREENS)
 async def tmux_read_output(term: Terminal, args: ReadOutput) -> Report:
     """Page or filter a command's whole output, when its reply said omitted_lines."""
     job = term.jobs.get(args.job, term.client)

@@ -3,15 +3,18 @@
 from pydantic import Field, field_validator
 
 from tmux_mcp.errors import BadInput
-from tmux_mcp.model import Report, Risk
+from tmux_mcp.model import Report, Risk, Target
 from tmux_mcp.patterns import Pattern
-from tmux_mcp.terminal import running, waiting
+from tmux_mcp.terminal import arranging, running, waiting
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Awaiting, Seconds, SomeText, Targeted
-from tmux_mcp.tools.tool import tool
+from tmux_mcp.tools.tool import READS_SCREENS, tool
+
+DEFAULT_SESSION = "agent"
 
 
 class RunCommand(Awaiting):
+    typed_arguments = ("command",)
     command: SomeText = Field(description="A command or script, in the language of the pane's shell.")
 
     @field_validator("command")
@@ -21,6 +24,14 @@ class RunCommand(Awaiting):
             raise ValueError("is blank; to press Enter, use tmux_press_keys")
         return command
 
+    @property
+    def may_create_session(self) -> bool:
+        return not (self.pane_id or self.session_name)
+
+    @property
+    def target(self) -> Target:
+        return Target(session_name=DEFAULT_SESSION) if self.may_create_session else super().target
+
 
 @tool(Risk.EXECUTE, "Runs any command, with the person's rights and open logins.")
 async def tmux_run_command(term: Terminal, args: RunCommand) -> Report:
@@ -28,6 +39,8 @@ async def tmux_run_command(term: Terminal, args: RunCommand) -> Report:
     export last. Returns early if the command asks for input or opens a pager; refuses a busy pane.
     With no pane or session, uses the session "agent".
     """
+    if args.may_create_session:
+        await arranging.ensure_session(term, DEFAULT_SESSION)
     return await running.run_command(term, args.target, args.command, args.timeout, args.pattern)
 
 
@@ -39,7 +52,7 @@ class Wait(Targeted):
     timeout: Seconds = Field(30, description="Seconds to wait, at most 50.")
 
 
-@tool(Risk.READ, "Shows what a pane prints; types nothing.")
+@tool(Risk.READ, "Shows what a pane prints; types nothing.", READS_SCREENS)
 async def tmux_wait(term: Terminal, args: Wait) -> Report:
     """Wait until a job ends, text appears, the pane goes quiet or a program asks for input. Sees all
     output since you last typed there, but not the echo. Use it instead of sleeping or polling.
@@ -50,9 +63,7 @@ async def tmux_wait(term: Terminal, args: Wait) -> Report:
         return await waiting.wait_on_pane(term, args.target, goal)
     job = term.jobs.get(args.job, term.client)
     if args.pane_id not in (None, job.pane_id):
-        raise BadInput(
-            f"Job {job.id} ran in pane {job.pane_id}, not {args.pane_id}. Give only one of the two."
-        )
+        raise BadInput(f"Job {job.id} ran in pane {job.pane_id}, not {args.pane_id}. Give only one of the two.")
     return await waiting.wait_on_job(term, job, goal)
 
 

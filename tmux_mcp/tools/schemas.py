@@ -29,22 +29,16 @@ def input_schema(arguments: type[Args]) -> dict[str, Any]:
     schema = _simplified(full, full.get("$defs", {}))
     schema.pop("description", None)
     required = schema.get("required", [])
-    schema["properties"] = dict(
-        sorted(schema["properties"].items(), key=lambda item: item[0] not in required)
-    )
+    schema["properties"] = dict(sorted(schema["properties"].items(), key=lambda item: item[0] not in required))
     return schema
 
 
 def _simplified(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     if reference := schema.get("$ref"):
         schema = definitions[reference.rpartition("/")[2]] | {k: v for k, v in schema.items() if k != "$ref"}
-    kept = {
-        key: value for key, value in schema.items() if key not in _LEFT_TO_VALIDATION and value is not None
-    }
+    kept = {key: value for key, value in schema.items() if key not in _LEFT_TO_VALIDATION and value is not None}
     if "items" in kept:
         kept["items"] = _simplified(kept["items"], definitions)
     if "properties" in kept:
-        kept["properties"] = {
-            name: _simplified(each, definitions) for name, each in kept["properties"].items()
-        }
+        kept["properties"] = {name: _simplified(each, definitions) for name, each in kept["properties"].items()}
     return kept

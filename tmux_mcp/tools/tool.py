@@ -10,6 +10,9 @@ from tmux_mcp.model import Report, Risk
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args
 
+LISTS, READS_SCREENS = "list sessions", "read terminal output"
+_USUAL = {Risk.EXECUTE: "run commands", Risk.DESTRUCTIVE: "end programs"}
+
 Reply = str | Report
 Handler = Callable[[Terminal, Any], Awaitable[Reply]]
 
@@ -21,15 +24,17 @@ class Tool:
     arguments: type[Args]
     risk: Risk
     reason: str
+    ability: str | None  # tools with the same one can stand in for each other
     run: Handler
 
 
-def tool(risk: Risk, reason: str) -> Callable[[Handler], Tool]:
+def tool(risk: Risk, reason: str, ability: str | None = None) -> Callable[[Handler], Tool]:
     """Declares a tool. Annotations, `_meta` and the reference all derive from this risk."""
 
     def declare(handler: Handler) -> Tool:
         description = " ".join((inspect.getdoc(handler) or "").split())
-        return Tool(handler.__name__, description, get_type_hints(handler)["args"], risk, reason, handler)
+        arguments = get_type_hints(handler)["args"]
+        return Tool(handler.__name__, description, arguments, risk, reason, ability or _USUAL.get(risk), handler)
 
     return declare
 

@@ -10,6 +10,7 @@ from tmux_mcp.tools.tool import tool
 
 
 class SendText(Awaiting):
+    typed_arguments = ("text",)
     text: Text = Field(description="Typed exactly; key names are not looked for.")
     enter: bool = Field(False, description="Press Enter after the text.")
 
@@ -22,6 +23,7 @@ async def tmux_send_text(term: Terminal, args: SendText) -> Report:
 
 
 class PressKeys(Awaiting):
+    typed_arguments = ("keys",)
     keys: Items[Text] = Field(
         min_length=1, max_length=10_000, description="tmux key names, such as C-c, Enter, Escape, Up, F5, q."
     )
@@ -35,6 +37,7 @@ async def tmux_press_keys(term: Terminal, args: PressKeys) -> Report:
 
 
 class SendKeys(Targeted):
+    typed_arguments = ("keys",)
     keys: Text = Field(description="One key name (C-c, Up), or else text to type exactly.")
     literal: bool = Field(False, description="Do not press Enter afterwards.")
 

@@ -22,9 +22,7 @@ def connection(tmux, pane):
 @shares_one_tmux
 @given(st.binary(min_size=1).filter(lambda data: b"\0" not in data))
 def test_any_bytes_survive_quoting(connection, home, data):
-    connection.batch(
-        [["set-buffer", "-b", "b", "--", data], ["save-buffer", "-b", "b", str(home / "b")]], check=True
-    )
+    connection.batch([["set-buffer", "-b", "b", "--", data], ["save-buffer", "-b", "b", str(home / "b")]], check=True)
     assert (home / "b").read_bytes() == data
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+import anyio
 import anyio.to_thread
 
 from tmux_mcp.backends import tty
@@ -13,10 +14,11 @@ from tmux_mcp.backends.processes import ProcessTable, ancestors, process_table
 from tmux_mcp.backends.protocol import Tap
 from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.backends.tmux import script
+from tmux_mcp.backends.tmux.asking import ask_in_popup
 from tmux_mcp.backends.tmux.formats import PANE, SESSION, parse_screen, screen_commands
 from tmux_mcp.backends.tmux.tap import PipeTap
 from tmux_mcp.errors import BadInput, NotFound, Refused
-from tmux_mcp.model import Foreground, Pane, Screen, Session
+from tmux_mcp.model import Answer, Foreground, Pane, Screen, Session
 
 if TYPE_CHECKING:
     from libtmux.common import tmux_cmd
@@ -42,6 +44,7 @@ class TmuxBackend:
         self._scratch, self._environ = scratch, environ
         self._address = socket_path, socket_name, binary
         self._processes = processes or process_table()
+        self._popup_lock = anyio.Lock()
         self._connected: TmuxServer | None = None
 
     async def sessions(self) -> list[Session]:
@@ -127,6 +130,12 @@ class TmuxBackend:
     async def tap(self, pane_id: str, receive: Callable[[bytes], None]) -> Tap | None:
         tap = PipeTap(self._batch, pane_id, self._scratch.path(f"tap-{secrets.token_hex(4)}"), receive)
         return tap if await tap.open() else None
+
+    async def ask_person(self, text: str, seconds: float) -> Answer | None:
+        with anyio.move_on_after(seconds):
+            async with self._popup_lock:
+                return await ask_in_popup(await self._call(lambda server: server), self._scratch, text)
+        return Answer.SILENCE
 
     async def create_session(self, name: str | None, directory: str | None) -> Pane:
         # Desktop apps start us in /, where nobody wants a shell.

@@ -14,9 +14,7 @@ Child = subprocess.Popen[bytes]
 
 def start(argv: Sequence[str], environ: Mapping[str, str]) -> Child:
     pipe = subprocess.PIPE
-    return subprocess.Popen(
-        argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=environ, start_new_session=True
-    )
+    return subprocess.Popen(argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=environ, start_new_session=True)
 
 
 def exchange(child: Child, stdin: bytes, seconds: float, last_words: bytes | None = None) -> tuple[str, str]:
@@ -43,9 +41,7 @@ def reap(child: Child, seconds: float = 1.0) -> None:
                 os.killpg(child.pid, signal.SIGKILL)
 
 
-def _pump(
-    child: Child, unsent: memoryview, deadline: float, last_words: bytes | None
-) -> tuple[bytearray, bytearray]:
+def _pump(child: Child, unsent: memoryview, deadline: float, last_words: bytes | None) -> tuple[bytearray, bytearray]:
     assert child.stdin and child.stdout and child.stderr
     stdout, stderr = bytearray(), bytearray()
     os.set_blocking(child.stdin.fileno(), False)

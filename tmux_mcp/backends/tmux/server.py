@@ -34,7 +34,12 @@ class TmuxServer(libtmux.Server):
         self.version = check_version("".join(banner).strip(), self._binary)
 
     def batch(
-        self, commands: Sequence[script.Command], *, check: bool = False, start: bool = False
+        self,
+        commands: Sequence[script.Command],
+        *,
+        check: bool = False,
+        start: bool = False,
+        deadline: float | None = None,
     ) -> list[str]:
         """Runs commands in one tmux process, and returns what each printed.
 
@@ -48,7 +53,7 @@ class TmuxServer(libtmux.Server):
                 lambda: self._start("start-server", ";", "source-file", "-"), text, START_DEADLINE
             )
         else:
-            printed, errors = self._run(self.standby.take, text, DEADLINE, None if check else f"{last}\n")
+            printed, errors = self._run(self.standby.take, text, deadline or DEADLINE, None if check else f"{last}\n")
         outputs, errors = printed.split(f"{marker}\n")[:-1], errors.strip()
         if len(outputs) == len(commands):
             if check and errors:
@@ -87,9 +92,7 @@ class TmuxServer(libtmux.Server):
     ) -> tuple[str, str]:
         try:
             client = new_client()
-            answer = process.exchange(
-                client, text.encode(), limit, last_words.encode() if last_words else None
-            )
+            answer = process.exchange(client, text.encode(), limit, last_words.encode() if last_words else None)
         except TimeoutError:
             raise BackendFailure(
                 f"tmux did not answer within {limit:g} seconds: it is hung or stopped. "
@@ -108,7 +111,5 @@ def _explained(errors: str) -> TmuxMcpError:
         return NotFound(f"tmux: {errors}. See tmux_list_panes for what exists now.")
     if errors.startswith("duplicate session"):
         name = errors.partition(": ")[2]
-        return BadInput(
-            f"Session {name!r} already exists. Use it by its session_name, or choose another name."
-        )
+        return BadInput(f"Session {name!r} already exists. Use it by its session_name, or choose another name.")
     return BackendFailure(f"tmux refused: {errors}. Change the request and try again.")

@@ -29,9 +29,7 @@ class Echo:
         expected = self._expected.copy() if at_start else Counter()
         *lines, last = text.split("\n")
         kept = [self._without_echo(line, expected) for line in lines]
-        return "\n".join(
-            [*kept, "" if self._is_arriving(last, expected) else self._without_echo(last, expected)]
-        )
+        return "\n".join([*kept, "" if self._is_arriving(last, expected) else self._without_echo(last, expected)])
 
     def _without_echo(self, line: str, expected: Counter[str]) -> str:
         bare = line.strip()

@@ -7,6 +7,7 @@ Either way no line editor sees the command, so tabs, `!` and 100 KB of text arri
 import re
 from pathlib import Path
 
+from tmux_mcp.model import printable
 from tmux_mcp.terminal.prompts import cells
 from tmux_mcp.terminal.shell.dialects import Dialect
 from tmux_mcp.terminal.shell.markers import Kind, Markers
@@ -15,7 +16,6 @@ from tmux_mcp.terminal.shell.scripts import quote, quote_for_fish
 _SHOWN_CHARS = 2000
 _CHUNK = 900  # macOS cuts a line at 1,024 bytes
 _UNSAFE_BYTE = re.compile(rb"[^!-\[\]-}]")  # also `~`, which ssh takes as its escape
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def local_line(dialect: Dialect, script: Path) -> str:
@@ -70,7 +70,7 @@ def padded(line: str, column: int, width: int) -> str:
 def display(command: str, line: str, column: int, width: int, extra_rows: int = 0) -> str:
     """Moves back to the prompt, erases the typed line and shows the command there."""
     rows = (column + cells(line)) // width + 1 + extra_rows
-    shown = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], command[:_SHOWN_CHARS]).rstrip("\n")
+    shown = printable(command[:_SHOWN_CHARS]).rstrip("\n")
     if len(command) > _SHOWN_CHARS:
         shown += f" [... {len(command) - _SHOWN_CHARS} more characters]"
     return f"\x1b[{rows}A\x1b[{column + 1}G\x1b[J{shown}\n"

@@ -31,8 +31,6 @@ def interactive_dialect(process: Process) -> Dialect | None:
             break
         if argument in _OPTIONS_WITH_VALUE:
             del arguments[:1]
-        elif not argument.startswith(("-", "+")) or re.fullmatch(
-            r"-[A-Za-z]*c[A-Za-z]*|--command.*", argument
-        ):
+        elif not argument.startswith(("-", "+")) or re.fullmatch(r"-[A-Za-z]*c[A-Za-z]*|--command.*", argument):
             return None
     return dialect

@@ -1,0 +1,108 @@
+"""`tmux-mcp policy init`, `validate` and `explain`."""
+
+import textwrap
+from dataclasses import replace
+from pathlib import Path
+
+import anyio
+import click
+
+from tmux_mcp.cli.build import argument_names, build_terminal
+from tmux_mcp.cli.call import read_pairs
+from tmux_mcp.cli.settings import Settings, with_settings
+from tmux_mcp.cli.state import build_guard
+from tmux_mcp.errors import BadInput, TmuxMcpError
+from tmux_mcp.gate import Gate
+from tmux_mcp.model import Risk, printable
+from tmux_mcp.policy import review
+from tmux_mcp.policy.files.source import load, locate
+from tmux_mcp.policy.model import Verdict
+from tmux_mcp.tools.arguments import parse_arguments
+from tmux_mcp.tools.resolving import as_sent, resolve
+from tmux_mcp.tools.toolsets import load_tools
+
+_FURTHER_SECTIONS = """
+# sessions:              # globs; a denied session is also absent from lists and searches
+#   deny: [prod-*]
+#   read_only: [logs]
+# tools:
+#   tmux_kill_session:
+#     rules: [{action: deny, reason: Sessions are ended by people}]
+"""
+
+
+@click.group()
+@with_settings
+def policy(settings: Settings) -> None:
+    """Write, check and try out a policy."""
+
+
+@policy.command()
+@click.argument("file", required=False)
+@with_settings
+def init(settings: Settings, file: str | None) -> None:
+    """Write the recommended policy, with comments, to a new FILE or to standard output."""
+    text, tools = locate("recommended").read_text(), load_tools(settings.toolset_names).values()
+    for risk in Risk:
+        names = ", ".join(tool.name for tool in tools if tool.risk is risk)
+        notes = [f"Severity {risk.severity}: {names}.", *review.THREATS[risk]]
+        comment = "".join(f"  # {line}\n" for note in notes for line in textwrap.wrap(note, 100))
+        text = text.replace(f"  {risk}:\n", f"{comment}  {risk}:\n")
+    if file in (None, "-"):
+        click.echo(text + _FURTHER_SECTIONS, nl=False)
+        return
+    try:
+        with Path(file).open("x") as new:
+            new.write(text + _FURTHER_SECTIONS)
+    except OSError as error:
+        raise BadInput(f"Cannot create {file}: {error.strerror}. Name a new file in a folder that exists.") from None
+    click.echo(f"Wrote {file}. Use it with --policy {Path(file).absolute()}")
+
+
+@policy.command()
+@click.argument("file", required=False)
+@with_settings
+def validate(settings: Settings, file: str | None) -> None:
+    """Check a policy FILE, and warn of denials that another tool gets round."""
+    name = file or settings.policy
+    if not name:
+        raise BadInput("Name the policy to check: tmux-mcp policy validate FILE.")
+    tools = load_tools(settings.toolset_names)
+    loaded = load(locate(name), argument_names(tools))
+    for warning in (*loaded.warnings, *review.open_twins(loaded, tools.values())):
+        click.echo(f"Warning: {printable(warning)}")
+    click.echo(f"{name} is valid. Risk grade: {review.grade(loaded, tools.values())}.")
+
+
+@policy.command()
+@click.argument("tool_name", metavar="TOOL")
+@click.argument("pairs", nargs=-1, metavar="[NAME=VALUE]...")
+@with_settings
+def explain(settings: Settings, tool_name: str, pairs: tuple[str, ...]) -> None:
+    """Say what would happen to a call and why, without making it or using up any limit."""
+    anyio.run(_explain, settings, tool_name, read_pairs(pairs))
+
+
+async def _explain(settings: Settings, name: str, raw: dict[str, str]) -> None:
+    tools = load_tools(settings.toolset_names)
+    guard = build_guard(settings, argument_names(tools), enforcing=False)
+    term = replace(build_terminal(settings), client="cli")
+    tool = Gate(tools, term, guard).find(name)
+    args = parse_arguments(name, tool.arguments, raw)
+    lines = []
+    try:
+        action, _ = await resolve(term, tool, args)
+    except TmuxMcpError as error:
+        action = as_sent(tool, args)
+        lines.append(f"Judged as written, though as things stand the call would fail: {error}")
+    decision = await guard.decide("cli", action)
+    why = f"{decision.reason} (rule: {decision.rule})"
+    if decision.verdict is Verdict.ALLOW:
+        why = "no rule objects" if settings.policy else "no policy is set; give one with --policy"
+    if action.sessions or action.pane_id:
+        lines.append(f"Target: pane {action.pane_id or '-'}, session {', '.join(action.sessions) or '-'}")
+    for claim in decision.claims:
+        whose = "for each client session" if claim.counter.per_client else "shared"
+        limit = f"{claim.most or 'any number'} in {claim.counter.seconds:g} s, {whose}"
+        lines.append(f"Counts {claim.amount} towards a limit of {limit} (rule: {claim.rule.name})")
+    click.echo(printable("\n".join([f"{decision.verdict}: {why}", f"Category: {tool.risk}", *lines])))

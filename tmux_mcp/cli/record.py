@@ -1,0 +1,98 @@
+"""`tmux-mcp record`: what this server is, and what its tools can do under the chosen policy."""
+
+import json
+from typing import Any
+
+import click
+
+from tmux_mcp import __version__
+from tmux_mcp.cli.build import argument_names
+from tmux_mcp.cli.settings import Settings, with_settings
+from tmux_mcp.policy import review
+from tmux_mcp.policy.files.source import PolicySource
+from tmux_mcp.policy.model import Effect, Policy, Rule
+from tmux_mcp.tools.tool import Tool
+from tmux_mcp.tools.toolsets import load_tools
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@with_settings
+def record(settings: Settings, as_json: bool) -> None:
+    """Print the server's identity, posture and risk grade, and the risk of each tool."""
+    facts = _record(settings)
+    if as_json:
+        click.echo(json.dumps(facts, indent=2))
+    else:
+        _print_table(facts)
+
+
+def _record(settings: Settings) -> dict[str, Any]:
+    offered = load_tools(settings.toolset_names)
+    policy, recommended = (
+        PolicySource(name, argument_names(offered)).current() for name in (settings.policy, "recommended")
+    )
+    tools = list(offered.values())
+    usable = [tool for tool in tools if review.standing(policy, tool) not in ("denied", "hidden")]
+    return {
+        "identity": {
+            "name": "tmux-mcp",
+            "version": __version__,
+            "license": "MIT",
+            "verification": "self-declared",
+        },
+        "posture": {
+            "transport": "stdio",
+            "auth": "none: only the process that starts it can call it, with that user's rights",
+            "policy": settings.policy,
+            "rateLimited": any(rule.limit for tool in usable for rule in policy.rules_for(tool.name, tool.risk)),
+            "audited": settings.audit_path is not None,
+        },
+        "riskGrade": review.grade(policy, tools),
+        "riskGradeMethod": review.GRADE_METHOD,
+        "toolsets": settings.toolset_names,
+        "capabilities": list(dict.fromkeys(tool.ability or "arrange terminals" for tool in usable)),
+        "toolCount": len(tools),
+        "tools": [_tool_record(tool, policy, recommended) for tool in tools],
+    }
+
+
+def _tool_record(tool: Tool, policy: Policy, recommended: Policy) -> dict[str, Any]:
+    return {
+        "name": tool.name,
+        "category": tool.risk.value,
+        "severity": tool.risk.severity,
+        "reason": tool.reason,
+        "threats": review.THREATS[tool.risk],
+        "recommendedPolicy": _short_form(*recommended.rules_for(tool.name, tool.risk)),
+        "underPolicy": review.standing(policy, tool).value,
+    }
+
+
+def _short_form(rule: Rule) -> dict[str, Any]:
+    written: dict[str, Any] = {"action": "require_approval" if rule.effect is Effect.ASK else "allow"}
+    if rule.limit:
+        written["rate_limit"] = {"max": rule.limit.most, "window": rule.limit.counter.seconds}
+    return written
+
+
+def _print_table(facts: dict[str, Any]) -> None:
+    posture, tools = facts["posture"], facts["tools"]
+    rows = [("Tool", "Category", "Severity", "Now", "Recommended", "Reason")]
+    for tool in tools:
+        rate = tool["recommendedPolicy"].get("rate_limit")
+        advice = f"{rate['max']} in {rate['window']} s" if rate else tool["recommendedPolicy"]["action"]
+        rows.append((tool["name"], tool["category"], tool["severity"], tool["underPolicy"], advice, tool["reason"]))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    threats = {tool["category"]: tool["threats"] for tool in tools}
+    lines = [
+        f"tmux-mcp {__version__} on {posture['transport']}, with {facts['toolCount']} tools",
+        f"Auth: {posture['auth']}",
+        f"Policy: {posture['policy'] or 'none'}. Audit log: {'on' if posture['audited'] else 'off'}",
+        f"Capabilities: {', '.join(facts['capabilities']) or 'none'}",
+        click.wrap_text(f"Risk grade: {facts['riskGrade']}. {facts['riskGradeMethod']}", 100, subsequent_indent="  "),
+        "",
+        *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
+        *(f"\nThreats from {category} tools:\n  - " + "\n  - ".join(each) for category, each in threats.items()),
+    ]
+    click.echo("\n".join(lines))

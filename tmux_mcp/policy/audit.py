@@ -1,0 +1,149 @@
+"""One JSON line per call, in a private file that any number of servers can share."""
+
+import fcntl
+import itertools
+import json
+import logging
+import os
+import stat
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from tmux_mcp.errors import ApprovalInFlight, Denied, StoreFailure, TmuxMcpError
+from tmux_mcp.policy.model import Action, Decision
+from tmux_mcp.policy.secrecy import storable_arguments, storable_raw
+
+FORMAT_VERSION = 1
+OLDER_FILES = 5
+
+_ROTATE_BYTES = 10 << 20
+_VALUE_CHARS = 16_000
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Entry:
+    """Filled in as a call passes the gate."""
+
+    action: Action | None = None
+    decision: Decision | None = None
+    notes: dict[str, Any] = field(default_factory=dict)
+
+
+class AuditLog:
+    def __init__(self, path: Path, rotate_at: int = _ROTATE_BYTES) -> None:
+        self.path, self._rotate_at = path, rotate_at
+        self._failure: OSError | None = None
+
+    def check(self) -> None:
+        """Raises unless the log can be written, so that no call runs unrecorded."""
+        try:
+            os.close(self._open())
+        except OSError as error:
+            self._failure = error
+        if self._failure:
+            raise StoreFailure(
+                f"The audit log {self.path} cannot be written: {self._failure.strerror}. "
+                "Fix that, or choose another file with --audit"
+            )
+
+    @contextmanager
+    def recording(self, client: str, tool: str, raw: Mapping[str, Any]) -> Iterator[Entry]:
+        entry, began, at = Entry(), time.monotonic(), datetime.now(UTC)
+        outcome = "cancelled"  # a cancel is no Exception
+        try:
+            yield entry
+            outcome = "ok"
+        except Exception as error:
+            outcome = _outcome(error)
+            raise
+        finally:
+            action, decision = entry.action, entry.decision
+            line = {
+                "version": FORMAT_VERSION,
+                "time": at.isoformat(timespec="milliseconds"),
+                "client": client,
+                "tool": tool,
+                "session": action.sessions[0] if action and action.sessions else None,
+                "pane": action and action.pane_id,
+                "arguments": storable_arguments(action) if action else storable_raw(raw),
+                "verdict": decision and str(decision.verdict),
+                "rule": decision and decision.rule,
+                "outcome": outcome,
+                "duration_ms": round((time.monotonic() - began) * 1000, 1),
+            }
+            self.append(_bounded(line | entry.notes))
+
+    def append(self, line: Mapping[str, Any]) -> None:
+        try:
+            while not self._try_append(json.dumps(line, separators=(",", ":")).encode() + b"\n"):
+                pass
+            self._failure = None
+        except OSError as error:
+            self._failure = error
+            logger.error("The audit log %s cannot be written: %s", self.path, error)
+
+    def _try_append(self, data: bytes) -> bool:
+        """False if the file was rotated, by this server or another, and must be opened again."""
+        descriptor = self._open()
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            opened = os.fstat(descriptor)
+            if not self.path.exists() or not os.path.samestat(opened, self.path.stat()):
+                return False
+            if stat.S_ISREG(opened.st_mode):
+                if opened.st_size and opened.st_size + len(data) > self._rotate_at:
+                    self._rotate()
+                    return False
+                if stat.S_IMODE(opened.st_mode) != 0o600:
+                    os.fchmod(descriptor, 0o600)
+            if os.write(descriptor, data) < len(data):
+                os.ftruncate(descriptor, opened.st_size)
+                raise OSError(0, "the disk is full")
+            return True
+        finally:
+            os.close(descriptor)
+
+    def _open(self) -> int:
+        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK
+        try:
+            return os.open(self.path, flags, 0o600)
+        except FileNotFoundError:
+            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            return os.open(self.path, flags, 0o600)
+
+    def _rotate(self) -> None:
+        for older, newer in itertools.pairwise(generations(self.path)):
+            with suppress(FileNotFoundError):
+                newer.replace(older)
+
+
+def generations(path: Path) -> list[Path]:
+    """Oldest first."""
+    return [*(path.with_name(f"{path.name}.{age}") for age in range(OLDER_FILES, 0, -1)), path]
+
+
+def _outcome(error: Exception) -> str:
+    if isinstance(error, ApprovalInFlight):
+        return "asked"
+    if isinstance(error, Denied):
+        return "denied"
+    return "error" if isinstance(error, TmuxMcpError) else "crashed"
+
+
+def _bounded(value: Any) -> Any:
+    """So that a few huge calls cannot push the rest out of the log."""
+    if isinstance(value, dict):
+        return {name[:100]: _bounded(each) for name, each in list(value.items())[:100]}
+    if isinstance(value, list) and len(text := json.dumps(value)) > _VALUE_CHARS:
+        value = text
+    if isinstance(value, str) and len(value) > _VALUE_CHARS:
+        half = _VALUE_CHARS // 2
+        return f"{value[:half]}[... omitted_chars={len(value) - _VALUE_CHARS} ...]{value[-half:]}"
+    return value

@@ -1,0 +1,115 @@
+"""Decides. Pure: counts and the time come in as arguments."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from tmux_mcp.model import Risk
+from tmux_mcp.policy.conditions import holds, is_number, lookup
+from tmux_mcp.policy.model import (
+    EVERY_TOOL,
+    WINDOWS,
+    Action,
+    Claim,
+    Counter,
+    Decision,
+    Effect,
+    Policy,
+    Rule,
+    Verdict,
+)
+
+
+def decide(policy: Policy, action: Action, counts: Mapping[str, int], now: float) -> Decision:
+    """The strictest verdict wins, and among equals the first."""
+    rules = policy.rules_for(action.tool, action.risk)
+    views = _views(action)
+    asking = Decision()
+    for decision in (*_by_name(policy, action.tool), *_by_session(policy, action)):
+        return decision
+    for rule in rules:
+        if rule.effect is not Effect.ALLOW and any(_applies(rule, view, counts) for view in views):
+            if rule.effect is not Effect.ASK:
+                return _denial(policy, rule, views[0], counts, now)
+            if asking.verdict is Verdict.ALLOW:
+                asking = Decision(Verdict.REQUIRE_APPROVAL, rule.name, rule.reason or "A person must approve this")
+    claims = []
+    for rule in rules:
+        if limit := rule.limit:
+            amount = lookup(limit.amount_from, views[0], counts) if limit.amount_from else limit.amount
+            if not is_number(amount) or amount < 0:
+                return Decision(Verdict.DENY, rule.name, f"{limit.amount_from} must be sent, as a number from 0 up")
+            claims.append(Claim(rule, limit.counter, limit.most, int(amount)))
+    return replace(asking, claims=tuple(claims))
+
+
+def denied_outright(policy: Policy, tool: str, risk: Risk) -> Decision | None:
+    """The denial that any call of this tool gets, whatever its arguments."""
+    for decision in _by_name(policy, tool):
+        return decision
+    for rule in policy.rules_for(tool, risk):
+        if rule.effect is Effect.DENY and not rule.conditions:
+            return _denial(policy, rule, {}, {}, 0)
+    return None
+
+
+def counters_read(policy: Policy, action: Action) -> set[Counter]:
+    if not policy.counters:
+        return set()
+    rules = policy.rules_for(action.tool, action.risk)
+    paths = (condition.path for rule in rules for condition in rule.conditions)
+    return {policy.counters[path.removeprefix("state.")] for path in paths if path.startswith("state.")}
+
+
+def over_limit(claim: Claim, retry_after: float) -> Decision:
+    seconds = claim.counter.seconds
+    window = next((name for name, length in WINDOWS.items() if length == seconds), f"{seconds:g} seconds")
+    reason = claim.rule.reason or f"Rate limit of {claim.most} per {window} reached"
+    return Decision(Verdict.DENY, claim.rule.name, _with_retry(reason, retry_after))
+
+
+def window_start(counter: Counter, now: float) -> int:
+    return int(now - now % counter.seconds)
+
+
+def _by_name(policy: Policy, tool: str) -> Iterator[Decision]:
+    if policy.hides(tool):
+        yield Decision(Verdict.DENY, "(hidden)", f'Tool "{tool}" is hidden by policy')
+    if policy.default_deny and (tool not in policy.tools or tool == EVERY_TOOL):
+        yield Decision(Verdict.DENY, "(default deny)", f'Tool "{tool}" is not permitted by policy')
+
+
+def _by_session(policy: Policy, action: Action) -> Iterator[Decision]:
+    """Neither reason names the session, which the agent may not know of."""
+    if not all(map(policy.shows_session, action.sessions)):
+        yield Decision(Verdict.DENY, "sessions.deny", "That target is off limits. Use one from tmux_list_panes")
+    if action.risk is not Risk.READ and not all(map(policy.lets_change_session, action.sessions)):
+        yield Decision(Verdict.DENY, "sessions.read_only", "That session may be read but not changed")
+
+
+def _views(action: Action) -> list[Mapping[str, Any]]:
+    """The arguments with the resolved target, once under each name that its pane has."""
+    resolved = {**action.arguments, "pane_id": action.pane_id} if action.pane_id else action.arguments
+    return [{**resolved, "session_name": session} for session in action.sessions] or [resolved]
+
+
+def _applies(rule: Rule, arguments: Mapping[str, Any], counts: Mapping[str, int]) -> bool:
+    all_hold = all(holds(condition, arguments, counts) for condition in rule.conditions)
+    return all_hold != (rule.effect is Effect.REQUIRE)
+
+
+def _denial(
+    policy: Policy, rule: Rule, arguments: Mapping[str, Any], counts: Mapping[str, int], now: float
+) -> Decision:
+    reason = rule.reason or f'Denied by rule "{rule.name}"'
+    for condition in rule.conditions:
+        if condition.path.startswith("state.") and not holds(condition, arguments, counts):
+            counter = policy.counters[condition.path.removeprefix("state.")]
+            reason = _with_retry(reason, window_start(counter, now) + counter.seconds - now)
+            break
+    return Decision(Verdict.DENY, rule.name, reason)
+
+
+def _with_retry(reason: str, seconds: float) -> str:
+    return f"{reason.removesuffix('.')}. Retry in {max(math.ceil(seconds), 1)} s"

@@ -1,0 +1,1 @@
+"""Policy files of every dialect, read into the one model."""

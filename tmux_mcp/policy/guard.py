@@ -1,0 +1,102 @@
+"""Enforces a policy: the engine's verdict, a person's approval, then the charge."""
+
+import time
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tmux_mcp.errors import Denied, StoreFailure
+from tmux_mcp.model import Answer, Risk
+from tmux_mcp.policy import engine
+from tmux_mcp.policy.approvals import Channel, Question, Requests
+from tmux_mcp.policy.audit import AuditLog, Entry
+from tmux_mcp.policy.counters import Clock, Ledger
+from tmux_mcp.policy.files.source import PolicySource
+from tmux_mcp.policy.model import Action, Decision, Policy, Verdict
+
+_SECONDS_LEFT_TO_RUN = 5.0
+
+
+@dataclass(frozen=True)
+class Guard:
+    source: PolicySource
+    ledger: Ledger
+    requests: Requests
+    audit: AuditLog | None
+    clock: Clock
+    approve_options: str = ""  # what `tmux-mcp approve` needs to find this server's requests
+
+    @property
+    def policy(self) -> Policy:
+        return self.source.current()
+
+    def recording(self, client: str, tool: str, raw: dict[str, Any]) -> AbstractContextManager[Entry]:
+        return self.audit.recording(client, tool, raw) if self.audit else nullcontext(Entry())
+
+    def refuse_outright(self, entry: Entry, tool: str, risk: Risk) -> None:
+        """For a call that failed early: a forbidden tool says so, and not which panes exist."""
+        if decision := engine.denied_outright(self.policy, tool, risk):
+            raise _denied(entry, decision)
+
+    async def decide(self, client: str, action: Action, *, charge: bool = False, approved: bool = False) -> Decision:
+        """Changes nothing, unless `charge` is set and the call may run."""
+        policy = self.policy
+        try:
+            counters = engine.counters_read(policy, action)
+            counts = await self.ledger.shared.values(counters) if counters else {}
+            decision = engine.decide(policy, action, counts, self.clock())
+            take = charge and (approved or decision.verdict is Verdict.ALLOW)
+            return await self.ledger.reserve(client, decision.claims, take=take) or decision
+        except StoreFailure as failure:
+            return _store_failed(failure)
+
+    async def admit(
+        self, entry: Entry, client: str, action: Action, channels: Sequence[Channel], deadline: float
+    ) -> None:
+        """Returns only if the call may run now. A denied or declined call is charged nothing."""
+        entry.action = action
+        try:
+            if self.audit:
+                self.audit.check()
+            decision = entry.decision = await self.decide(client, action, charge=True)
+            if self.source.trouble:
+                entry.notes["policy"] = "last good one; the file is broken"
+            if decision.verdict is Verdict.REQUIRE_APPROVAL:
+                await self._approve(entry, Question(action, decision), channels, deadline - _SECONDS_LEFT_TO_RUN)
+                # The policy and the counts may have changed while the person thought.
+                decision = entry.decision = await self.decide(client, action, charge=True, approved=True)
+        except StoreFailure as failure:
+            decision = _store_failed(failure)
+        if decision.verdict is Verdict.DENY:
+            raise _denied(entry, decision)
+
+    async def _approve(self, entry: Entry, question: Question, channels: Sequence[Channel], until: float) -> None:
+        answer = await self.requests.take_answer(question)
+        for channel in channels:
+            if answer is None:
+                answer = await channel(question, max(until - time.monotonic(), 0))
+                if answer in (Answer.YES, Answer.NO):
+                    await self.requests.withdraw(question)
+        entry.notes["approval"] = answer or "pending"
+        reason = question.decision.reason.removesuffix(".")
+        if answer is Answer.YES:
+            return
+        if answer is Answer.NO:
+            reason += ". The person declined; do not try another way without asking them"
+        else:
+            request = entry.notes["request"] = await self.requests.file(question)
+            reason += (
+                f". {'Nobody answered in time' if answer else 'This needs approval'}: ask the person to run "
+                f"`tmux-mcp approve {request}{self.approve_options}`, then repeat exactly this call"
+            )
+        raise _denied(entry, replace(question.decision, reason=reason))
+
+
+def _store_failed(failure: StoreFailure) -> Decision:
+    return Decision(Verdict.DENY, "(store failure)", str(failure))
+
+
+def _denied(entry: Entry, decision: Decision) -> Denied:
+    entry.decision = decision
+    return Denied(f"[POLICY DENIED] {decision.reason.removesuffix('.')}. Rule: {decision.rule}")

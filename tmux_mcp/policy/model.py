@@ -1,0 +1,118 @@
+"""What a policy is, whichever dialect it was written in, and what it is asked about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
+from fnmatch import fnmatchcase
+from typing import Any
+
+from tmux_mcp.model import Risk
+
+EVERY_TOOL = "*"
+WINDOWS = {"minute": 60, "hour": 3600, "day": 86400}
+
+
+class Verdict(IntEnum):
+    """In order of strictness."""
+
+    ALLOW = 0
+    REQUIRE_APPROVAL = 1
+    DENY = 2
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+@dataclass(frozen=True)
+class Action:
+    """One call, as the policy sees it."""
+
+    tool: str
+    risk: Risk
+    arguments: Mapping[str, Any] = field(default_factory=dict)  # validated, and only those that were sent
+    sessions: tuple[str, ...] = ()  # a window can be in several
+    pane_id: str | None = None
+    pane_pid: int | None = None  # pane ids start again with each tmux server
+    typed_arguments: tuple[str, ...] = ()  # those whose values reach the terminal
+    at_secret_prompt: bool = False
+
+
+@dataclass(frozen=True)
+class Condition:
+    path: str  # under `args.` or `state.`
+    operator: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class Counter:
+    key: str
+    seconds: float
+    sliding: bool = False  # otherwise the windows follow the UTC calendar
+    per_client: bool = False  # otherwise shared by every server with the same store
+
+
+@dataclass(frozen=True)
+class Limit:
+    counter: Counter
+    most: int | None  # None only counts
+    amount: int = 1
+    amount_from: str | None = None
+
+
+class Effect(Enum):
+    ALLOW = auto()
+    REQUIRE = auto()  # denies unless all conditions hold
+    DENY = auto()  # this and ASK apply when all conditions hold, and so always if there are none
+    ASK = auto()
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    effect: Effect
+    conditions: tuple[Condition, ...] = ()
+    reason: str | None = None
+    limit: Limit | None = None
+
+
+@dataclass(frozen=True)
+class Policy:
+    default_deny: bool = False
+    hidden: frozenset[str] = frozenset()
+    tools: Mapping[str, tuple[Rule, ...]] = field(default_factory=dict)
+    categories: Mapping[Risk, tuple[Rule, ...]] = field(default_factory=dict)
+    denied_sessions: tuple[str, ...] = ()
+    read_only_sessions: tuple[str, ...] = ()
+    counters: Mapping[str, Counter] = field(default_factory=dict)  # those that conditions can read
+    warnings: tuple[str, ...] = ()
+
+    def hides(self, tool: str) -> bool:
+        return tool in self.hidden or EVERY_TOOL in self.hidden
+
+    def shows_session(self, name: str) -> bool:
+        return not any(fnmatchcase(name, glob) for glob in self.denied_sessions)
+
+    def lets_change_session(self, name: str) -> bool:
+        return not any(fnmatchcase(name, glob) for glob in self.read_only_sessions)
+
+    def rules_for(self, tool: str, risk: Risk) -> tuple[Rule, ...]:
+        return (*self.tools.get(tool, ()), *self.tools.get(EVERY_TOOL, ()), *self.categories.get(risk, ()))
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a call would take from a counter."""
+
+    rule: Rule
+    counter: Counter
+    most: int | None
+    amount: int
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict = Verdict.ALLOW
+    rule: str | None = None
+    reason: str = ""
+    claims: tuple[Claim, ...] = ()
