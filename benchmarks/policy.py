@@ -1,25 +1,21 @@
 """`make bench`: what a 100-rule policy and its audit log add to a call."""
 
 import json
-import math
+from functools import partial
 
 import anyio
 
 from benchmarks.compare import medians
 from benchmarks.private import OUR_SERVER, PrivateTmux, call, private_tmux
-from tmux_mcp.cli.settings import Settings
-from tmux_mcp.cli.state import build_guard
-from tmux_mcp.model import Risk
-from tmux_mcp.policy.model import Action
 
 ROUNDS = 300
 
 
 def hundred_rules() -> list[object]:
-    """Every one applies to every call, and passes."""
+    """Each is evaluated on every search, and passes."""
     checks = [("regex", "^[a-z]+$|x{}"), ("neq", "prod{}"), ("contains", "o")]
     rules = [
-        {"conditions": [{"path": "args.session_name", "op": op, "value": value.format(number)}]}
+        {"conditions": [{"path": "args.pattern", "op": op, "value": value.format(number)}]}
         for number in range(33)
         for op, value in checks
     ][:98]
@@ -27,30 +23,22 @@ def hundred_rules() -> list[object]:
 
 
 async def measure(tmux: PrivateTmux) -> None:
-    tmux("new-session", "-d", "-s", "work")
+    pane = tmux("new-session", "-dP", "-F", "#{pane_id}")
     policy = tmux.home / "policy.json"
-    policy.write_text(json.dumps({"*": {"rules": hundred_rules()}}))
-    flags = ["--policy", str(policy), "--state-dir", str(tmux.home / "state")]
-
-    settings = Settings(policy=str(policy), state_dir=str(tmux.home / "state"))
-    guard = build_guard(settings, {})
-    action = Action("tmux_capture_pane", Risk.READ, {"session_name": "work"}, ("work",), "%0")
-
-    async def policy_alone() -> None:
-        with guard.recording("bench", action.tool, {}) as entry:
-            await guard.admit(entry, "bench", action, [], math.inf)
-
-    async with tmux.client() as free, tmux.client(OUR_SERVER, *flags) as governed:
-        without, under, alone = await medians(
-            lambda: call(free, "tmux_capture_pane", session_name="work"),
-            lambda: call(governed, "tmux_capture_pane", session_name="work"),
-            policy_alone,
-            rounds=ROUNDS,
-        )
-    print(f"\n| Work (medians of {ROUNDS}) | Time |\n|---|---|")
-    print(f"| Deciding on 100 rules, charging two limits and writing the audit line | {alone:.2f} ms |")
-    print(f"| A capture with no policy | {without:.2f} ms |")
-    print(f"| A capture under that policy, which also resolves the pane first | {under:.2f} ms |")
+    policy.write_text(json.dumps({"tmux_search": {"rules": hundred_rules()}}))
+    async with tmux.client() as free, tmux.client(OUR_SERVER, "--policy", str(policy)) as governed:
+        rows = {
+            work: await medians(
+                *(partial(call, client, tool, **arguments) for client in (free, governed)), rounds=ROUNDS
+            )
+            for work, tool, arguments in [
+                ("A search, under 100 rules; no pane to resolve", "tmux_search", {"pattern": "work"}),
+                ("A capture, under no rule; the pane is resolved first", "tmux_capture_pane", {"pane_id": pane}),
+            ]
+        }
+    print(f"\n| Work (medians of {ROUNDS}) | No policy | Policy and audit log | Added |\n|---|---|---|---|")
+    for work, (without, under) in rows.items():
+        print(f"| {work} | {without:.1f} ms | {under:.1f} ms | {under - without:.2f} ms |")
 
 
 if __name__ == "__main__":

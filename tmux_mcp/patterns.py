@@ -1,6 +1,6 @@
 """Text or a regular expression to look for. Expressions run on RE2, so none can stall the server."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from tmux_mcp.errors import BadInput
@@ -19,6 +19,20 @@ def compile_regex(source: str, *, multiline: bool = False) -> Any:
         raise BadInput(
             f"Bad regex {source[:200]!r}: {cause}. Use RE2 syntax, which has no lookaround or backreferences."
         ) from None
+
+
+def compile_test(source: str) -> Callable[[str], object]:
+    """Only whether the expression occurs, which a set of one answers several times faster than a search."""
+    import re2
+
+    expressions = re2.Set.SearchSet(compile_regex(source).options)
+    try:
+        expressions.Add(source)
+        expressions.Compile()
+    except re2.error:
+        raise BadInput(f"The regex {source[:200]!r} is too large. Simplify it.") from None
+    test: Callable[[str], object] = expressions.Match
+    return test
 
 
 class Pattern:

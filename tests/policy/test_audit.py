@@ -85,7 +85,7 @@ def test_rotation_under_concurrent_writers_loses_no_line(home):
 
 
 def test_following_across_a_rotation(home):
-    log = AuditLog(home / "log", rotate_at=30)
+    log = AuditLog(home / "log", rotate_at=35)
     log.append({"tool": "first"})
     command = [sys.executable, "-m", "tmux_mcp", "audit", "--audit", log.path, "--follow", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as follower:

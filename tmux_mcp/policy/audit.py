@@ -82,7 +82,8 @@ class AuditLog:
 
     def append(self, line: Mapping[str, Any]) -> None:
         try:
-            while not self._try_append(json.dumps(line, separators=(",", ":")).encode() + b"\n"):
+            data = json.dumps(line).encode() + b"\n"
+            while not self._try_append(data):
                 pass
             self._failure = None
         except OSError as error:
@@ -95,7 +96,7 @@ class AuditLog:
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             opened = os.fstat(descriptor)
-            if not self.path.exists() or not os.path.samestat(opened, self.path.stat()):
+            if not os.path.samestat(opened, self.path.stat()):
                 return False
             if stat.S_ISREG(opened.st_mode):
                 if opened.st_size and opened.st_size + len(data) > self._rotate_at:
@@ -107,6 +108,8 @@ class AuditLog:
                 os.ftruncate(descriptor, opened.st_size)
                 raise OSError(0, "the disk is full")
             return True
+        except FileNotFoundError:
+            return False
         finally:
             os.close(descriptor)
 

@@ -4,43 +4,56 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from tmux_mcp.policy.model import Condition
+from tmux_mcp.patterns import compile_test
 
 MISSING = object()
 
 ORDERINGS = {"lt": operator.lt, "lte": operator.le, "gt": operator.gt, "gte": operator.ge}
+OPERATORS = ("eq", "neq", "in", "not_in", *ORDERINGS, "regex", "contains", "exists")
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return type(value) in (int, float)
 
 
-def lookup(path: str, arguments: Mapping[str, Any], counts: Mapping[str, int]) -> Any:
-    root, _, rest = path.partition(".")
-    if root == "state":
-        return counts.get(rest, 0)
-    value: Any = arguments
-    for name in rest.split("."):
-        if not isinstance(value, Mapping) or name not in value:
-            return MISSING
-        value = value[name]
-    return value
+class Values(dict[str, Any]):
+    """The value at each path, looked up once for a call however many rules ask."""
+
+    def __init__(self, arguments: Mapping[str, Any], counts: Mapping[str, int]) -> None:
+        self._arguments, self._counts = arguments, counts
+
+    def __missing__(self, path: str) -> Any:
+        root, _, rest = path.partition(".")
+        if root == "state":
+            return self._counts.get(rest, 0)
+        value: Any = self._arguments
+        for name in rest.split("."):
+            value = value.get(name, MISSING) if isinstance(value, Mapping) else MISSING
+        self[path] = value
+        return value
 
 
-def holds(condition: Condition, arguments: Mapping[str, Any], counts: Mapping[str, int]) -> bool:
+def make_test(operator_name: str, wanted: Any) -> Callable[[Any], object]:
     """A missing value fails every operator but `exists: false`, even `neq` and `not_in`."""
-    found = lookup(condition.path, arguments, counts)
-    if condition.operator == "exists":
-        return bool((found is not MISSING and found is not None) == condition.value)
-    if found is MISSING:
-        return False
-    if condition.operator in ORDERINGS:
-        return is_number(found) and bool(ORDERINGS[condition.operator](found, condition.value))
-    return _TESTS[condition.operator](found, condition.value)
+    if operator_name in ORDERINGS:
+        return lambda found: is_number(found) and ORDERINGS[operator_name](found, wanted)
+    if operator_name == "regex":
+        occurs_in = compile_test(wanted)
+        return lambda found: isinstance(found, str) and occurs_in(found)
+    tests: dict[str, Callable[[Any], bool]] = {
+        "eq": lambda found: found is not MISSING and _equal(found, wanted),
+        "neq": lambda found: found is not MISSING and not _equal(found, wanted),
+        "in": lambda found: found is not MISSING and _contains(wanted, found),
+        "not_in": lambda found: found is not MISSING and not _contains(wanted, found),
+        "contains": lambda found: _contains(found, wanted),
+        "exists": lambda found: (found is not MISSING and found is not None) == wanted,
+    }
+    return tests[operator_name]
 
 
 def _equal(left: Any, right: Any) -> bool:
-    return bool(left == right) if is_number(left) and is_number(right) else _as_text(left) == _as_text(right)
+    alike = type(left) is type(right) is str or (is_number(left) and is_number(right))
+    return bool(left == right) if alike else _as_text(left) == _as_text(right)
 
 
 def _as_text(value: Any) -> str:
@@ -58,14 +71,3 @@ def _contains(found: Any, wanted: Any) -> bool:
     if isinstance(found, str):
         return isinstance(wanted, str) and wanted in found
     return isinstance(found, list) and any(_equal(item, wanted) for item in found)
-
-
-_TESTS: dict[str, Callable[[Any, Any], bool]] = {
-    "eq": _equal,
-    "neq": lambda found, wanted: not _equal(found, wanted),
-    "in": lambda found, choices: _contains(choices, found),
-    "not_in": lambda found, choices: not _contains(choices, found),
-    "contains": _contains,
-    "regex": lambda found, regex: isinstance(found, str) and regex.search(found.encode()) is not None,
-}
-OPERATORS = (*_TESTS, *ORDERINGS, "exists")

@@ -5,6 +5,7 @@ import random
 import sqlite3
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -57,8 +58,9 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         # If the file was replaced, other servers count in the new one.
-        if self._connection and self.path.exists() and self.path.stat().st_ino == self._inode:
-            return self._connection
+        with suppress(FileNotFoundError):
+            if self._connection and self.path.stat().st_ino == self._inode:
+                return self._connection
         self.close()
         self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         if not self.path.exists():

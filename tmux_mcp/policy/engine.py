@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tmux_mcp.model import Risk
-from tmux_mcp.policy.conditions import holds, is_number, lookup
+from tmux_mcp.policy.conditions import Values, is_number
 from tmux_mcp.policy.model import (
     EVERY_TOOL,
     WINDOWS,
@@ -24,20 +24,20 @@ from tmux_mcp.policy.model import (
 def decide(policy: Policy, action: Action, counts: Mapping[str, int], now: float) -> Decision:
     """The strictest verdict wins, and among equals the first."""
     rules = policy.rules_for(action.tool, action.risk)
-    views = _views(action)
+    views = [Values(arguments, counts) for arguments in _views(action)]
     asking = Decision()
     for decision in (*_by_name(policy, action.tool), *_by_session(policy, action)):
         return decision
     for rule in rules:
-        if rule.effect is not Effect.ALLOW and any(_applies(rule, view, counts) for view in views):
+        if rule.effect is not Effect.ALLOW and _applies(rule, views):
             if rule.effect is not Effect.ASK:
-                return _denial(policy, rule, views[0], counts, now)
+                return _denial(policy, rule, views[0], now)
             if asking.verdict is Verdict.ALLOW:
                 asking = Decision(Verdict.REQUIRE_APPROVAL, rule.name, rule.reason or "A person must approve this")
     claims = []
     for rule in rules:
         if limit := rule.limit:
-            amount = lookup(limit.amount_from, views[0], counts) if limit.amount_from else limit.amount
+            amount = views[0][limit.amount_from] if limit.amount_from else limit.amount
             if not is_number(amount) or amount < 0:
                 return Decision(Verdict.DENY, rule.name, f"{limit.amount_from} must be sent, as a number from 0 up")
             claims.append(Claim(rule, limit.counter, limit.most, int(amount)))
@@ -50,7 +50,7 @@ def denied_outright(policy: Policy, tool: str, risk: Risk) -> Decision | None:
         return decision
     for rule in policy.rules_for(tool, risk):
         if rule.effect is Effect.DENY and not rule.conditions:
-            return _denial(policy, rule, {}, {}, 0)
+            return _denial(policy, rule, Values({}, {}), 0)
     return None
 
 
@@ -88,23 +88,27 @@ def _by_session(policy: Policy, action: Action) -> Iterator[Decision]:
         yield Decision(Verdict.DENY, "sessions.read_only", "That session may be read but not changed")
 
 
-def _views(action: Action) -> list[Mapping[str, Any]]:
+def _views(action: Action) -> list[dict[str, Any]]:
     """The arguments with the resolved target, once under each name that its pane has."""
-    resolved = {**action.arguments, "pane_id": action.pane_id} if action.pane_id else action.arguments
+    resolved = {**action.arguments, "pane_id": action.pane_id} if action.pane_id else dict(action.arguments)
     return [{**resolved, "session_name": session} for session in action.sessions] or [resolved]
 
 
-def _applies(rule: Rule, arguments: Mapping[str, Any], counts: Mapping[str, int]) -> bool:
-    all_hold = all(holds(condition, arguments, counts) for condition in rule.conditions)
-    return all_hold != (rule.effect is Effect.REQUIRE)
+def _applies(rule: Rule, views: list[Values]) -> bool:
+    """Plain loops: this runs for every rule on every call."""
+    for values in views:
+        all_hold = True
+        for condition in rule.conditions:
+            all_hold = all_hold and bool(condition.test(values[condition.path]))
+        if all_hold != (rule.effect is Effect.REQUIRE):
+            return True
+    return False
 
 
-def _denial(
-    policy: Policy, rule: Rule, arguments: Mapping[str, Any], counts: Mapping[str, int], now: float
-) -> Decision:
+def _denial(policy: Policy, rule: Rule, values: Values, now: float) -> Decision:
     reason = rule.reason or f'Denied by rule "{rule.name}"'
     for condition in rule.conditions:
-        if condition.path.startswith("state.") and not holds(condition, arguments, counts):
+        if condition.path.startswith("state.") and not condition.test(values[condition.path]):
             counter = policy.counters[condition.path.removeprefix("state.")]
             reason = _with_retry(reason, window_start(counter, now) + counter.seconds - now)
             break

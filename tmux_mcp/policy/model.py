@@ -1,6 +1,6 @@
 """What a policy is, whichever dialect it was written in, and what it is asked about."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from fnmatch import fnmatchcase
@@ -42,6 +42,7 @@ class Condition:
     path: str  # under `args.` or `state.`
     operator: str
     value: Any
+    test: Callable[[Any], object] = field(compare=False, repr=False)  # of the value found at the path
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,9 @@ def parse_policy(data: bytes, file: str, offered: Offered) -> Policy:
         for name in root["categories"].names([risk.value for risk in Risk])
     }
     _check_paths(reader, offered)
+    hosted = any(entry[key].given for entry in entries.values() for key in ("require", "deny_if", "limits"))
+    if hosted and root["version"].given and not root["default"].given:
+        root["default"].warn("a hosted policy always has one, so it may be lost. Tools not listed are allowed")
 
     root["sessions"].names(("deny", "read_only"))
     policy = Policy(

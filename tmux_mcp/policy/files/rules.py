@@ -5,8 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from tmux_mcp.errors import BadInput
-from tmux_mcp.patterns import compile_regex
-from tmux_mcp.policy.conditions import OPERATORS, ORDERINGS, is_number
+from tmux_mcp.policy.conditions import OPERATORS, ORDERINGS, is_number, make_test
 from tmux_mcp.policy.files.fields import Field
 from tmux_mcp.policy.model import WINDOWS, Condition, Counter, Effect, Limit, Rule
 
@@ -134,7 +133,7 @@ class RuleReader:
             value.expect(f"{wanted} for {operator}")
             return None
         try:
-            return Condition(path, operator, compile_regex(value.value) if operator == "regex" else value.node.plain())
+            return Condition(path, operator, value.node.plain(), make_test(operator, value.node.plain()))
         except BadInput as error:
             value.error(str(error))
             return None
