@@ -1,0 +1,1 @@
+"""Judges shell text by what it would do."""

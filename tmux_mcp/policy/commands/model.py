@@ -1,0 +1,43 @@
+"""What the classifier says about a piece of text."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class CommandClass(StrEnum):
+    """From mildest to worst."""
+
+    READ = "read"
+    WRITE = "write"
+    UNKNOWN = "unknown"
+    DESTRUCTIVE = "destructive"
+
+    @property
+    def rank(self) -> int:
+        return list(CommandClass).index(self)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One thing that the text would do, judged by itself.
+
+    A wrapper (`sudo`, `xargs`, `ssh host`) is a part, and what it runs is another. So is each redirect into a file.
+    """
+
+    # Unquoted, with the program's folder removed. An expansion keeps its source text, such as `$HOME/x`.
+    # A redirect is its operator and its target; an assignment is its one `NAME=value` word.
+    argv: tuple[str, ...]
+    command_class: CommandClass
+    reason: str
+    opaque: bool = False  # what runs cannot be known: no parse, a computed program, `curl ... | sh`, too large
+
+
+@dataclass(frozen=True)
+class Judgement:
+    parts: tuple[Part, ...] = ()
+    incomplete: bool = False  # a shell would wait for more: an open quote, heredoc or block, or a final && | \
+
+    @property
+    def worst(self) -> Part:
+        nothing = Part((), CommandClass.READ, "runs nothing")
+        return max(self.parts, key=lambda part: part.command_class.rank, default=nothing)
