@@ -143,6 +143,6 @@ class Foreground:
     passthrough: bool  # the modes that ssh and other relays set
     unread: int  # bytes typed and not yet read
     reading: bool | None  # someone is blocked reading the terminal; None where that cannot be told
-    reads_bytewise: bool  # as a shell's `read` does, and its prompt does not
+    reads_bytewise: bool | None  # as a shell's `read` does, and its prompt does not
     polling: bool  # someone waits in select or poll, perhaps on the terminal
     shares_files: bool  # the leader can open our private files

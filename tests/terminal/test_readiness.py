@@ -48,11 +48,14 @@ def test_a_half_typed_line_is_neither_joined_nor_lost(agent, tmux, shell, home, 
 
 
 @pytest.mark.parametrize("shell_name", ["bash", "zsh", "fish"])
-def test_text_to_the_right_of_the_cursor_counts(agent, tmux, shell):
-    tmux.type(shell, "echo half\x01", enter=False)
+@pytest.mark.parametrize("indent", ["", "   "])
+def test_text_to_the_right_of_the_cursor_counts(agent, tmux, shell, indent):
+    agent.run(shell, "true")
+    tmux.type(tmux.at_prompt(shell), f"{indent}echo half\x01", enter=False)
     tmux.shows(shell, "echo half")
     until(lambda: tmux.get(shell, "cursor_x") == str(len(PROMPT) + 1))
     assert "half-typed" in agent.error("tmux_run_command", pane_id=shell, command="true")
+    until(lambda: tmux.screen(shell).endswith(f"{PROMPT} {indent}echo half"))
 
 
 def test_an_open_quote_counts(agent, tmux, shell):
@@ -127,3 +130,57 @@ def test_a_pane_with_input_off_is_refused(agent, tmux, pane):
     tmux("select-pane", "-d", "-t", pane)
     assert "input turned off" in agent.error("tmux_run_command", pane_id=pane, command="true")
     assert "input turned off" in agent.error("tmux_send_text", pane_id=pane, text="x")
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [
+        ("ssh-zsh", "PS1='web1%% '"),
+        ("ssh-bash", "PS1='~/src > '"),
+        ("ssh-bash", "PS1='~ ➜ '"),
+        ("bash", "PS1='~/token-service > '"),
+        ("bash", r"PS1='\w\n> '"),
+        ("fish", "function fish_prompt; echo -n '~/src > '; end"),
+        ("fish", "function fish_prompt; echo -n '[me ~] '; end"),
+    ],
+)
+def test_prompts_that_look_like_something_else(agent, open_shell, name, setting):
+    pane = open_shell(name)
+    agent.run(pane, setting)
+    assert agent.run(pane, "echo ok").result == (0, "ok")
+
+
+def test_a_very_slow_prompt_is_waited_for(agent, pane):
+    agent.run(pane, "PROMPT_COMMAND='sleep 3.5'")
+    assert agent.run(pane, "echo ok").result == (0, "ok")
+
+
+def test_old_output_right_of_the_prompt_is_not_typed_text(agent, shell):
+    agent.run(shell, r"printf 'Downloading the files 100%%\r'")
+    assert agent.run(shell, "echo ok").result == (0, "ok")
+
+
+@pytest.mark.parametrize("shell_name", ["bash", "zsh", "fish", "ssh-bash", "ssh-zsh"])
+def test_background_output_past_the_prompt(agent, tmux, shell, home):
+    agent.run(shell, "sh -c 'until [ -e go ]; do sleep 0.02; done; echo listening$?; exec sleep 99' &")
+    tmux.at_prompt(shell)
+    (home / "go").touch()
+    tmux.shows(shell, "listening0")
+    assert agent.run(shell, "echo ok").result == (0, "ok")
+
+
+@pytest.mark.parametrize("bar", ["####", "50% ", "[##  ] 12.5% "])
+def test_a_progress_bar_behind_ssh_is_no_prompt(agent, open_shell, bar):
+    pane = open_shell("ssh-bash")
+    assert agent.run(pane, f"printf %s '{bar}'; sleep 99", timeout=1).status == "running"
+    assert "Nothing was typed" in agent.error("tmux_run_command", pane_id=pane, command="true")
+
+
+@pytest.mark.parametrize("shell_name", ["dash", "ssh-dash"])
+def test_unseen_type_ahead_is_never_joined(agent, tmux, shell, home):
+    job = agent.run(shell, "until [ -e go ]; do sleep 0.02; done; echo", timeout=0).job
+    tmux.type(shell, "touch joined", enter=False)
+    tmux.shows(shell, "joined")
+    (home / "go").touch()
+    agent("tmux_wait", job=job)
+    assert agent.run(shell, "ls").result == (0, "go")

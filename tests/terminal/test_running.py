@@ -58,7 +58,7 @@ def test_heredocs(agent, shell, home):
 def test_bad_syntax_fails_at_once_and_the_shell_goes_on(agent, shell):
     for command in ('echo "abc', "if true", "echo $(", "echo a |", ")", "-x"):
         code, text = agent.run(shell, command).result
-        assert code != 0 and text, command
+        assert code != 0 and text and "`}" not in text, command
         assert agent.run(shell, "echo ok").result == (0, "ok"), command
 
 
@@ -269,3 +269,31 @@ def test_a_cancelled_call_frees_the_pane(agent, tmux, pane):
     waiting.cancel()
     agent.press(pane, "C-c")
     assert agent.run(pane, "echo free", timeout=5).result == (0, "free")
+
+
+@pytest.mark.parametrize("value", ["${PROMPT_COMMAND:+$PROMPT_COMMAND; }touch ran", "touch ran;$PROMPT_COMMAND"])
+def test_a_command_can_add_a_prompt_hook(agent, tmux, pane, home, value):
+    agent.run(pane, f'PROMPT_COMMAND="{value}"')
+    until((home / "ran").exists)
+    tmux.type(tmux.at_prompt(pane), 'echo "<$PROMPT_COMMAND>"')
+    tmux.shows(pane, "\n<")
+    assert "tmux_mcp" not in tmux.screen(pane)
+
+
+def test_ctrl_c_after_the_command_replaced_the_prompt_hook(agent, tmux, pane):
+    agent.run(pane, "PROMPT_COMMAND=:; sleep 99", timeout=0)
+    tmux.runs(pane, "sleep")
+    assert agent.press(pane, "C-c").result[0] == 130
+
+
+def test_an_alternate_screen_left_on_is_no_full_screen_program(agent, pane):
+    agent.run(pane, r"printf '\033[?1049h'")
+    assert agent.run(pane, "sleep 0.8; echo ok").result == (0, "ok")
+
+
+@bourne
+def test_odd_endings(agent, shell):
+    assert agent.run(shell, "echo a \\\n").result == (0, "a")
+    assert agent.run(shell, "return 3").result[0] != 0
+    assert agent.run(shell, "f() { return 3; }; kept=1; f").result == (3, "")
+    assert agent.run(shell, "echo $kept").result == (0, "1")

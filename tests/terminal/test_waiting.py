@@ -135,3 +135,11 @@ def test_a_restarted_tmux_is_a_new_world(agent, tmux, pane):
     assert agent("tmux_wait", job=job).status == "pane_exited"
     until(lambda: tmux("start-server", ";", "display", "-p", "#{pid}", check=False) not in ("", pid))
     assert agent.run(tmux.shell(), "echo fresh").result == (0, "fresh")
+
+
+def test_a_job_already_reported_does_not_answer_for_the_pane(agent, tmux, pane):
+    agent.run(pane, "echo old")
+    tmux.type(tmux.at_prompt(pane), "sleep 0.5; echo new$?")
+    tmux.shows(pane, "sleep")
+    reply = agent("tmux_wait", pane_id=pane)
+    assert (reply.status, "new0" in reply.text) == ("idle", True)

@@ -32,7 +32,7 @@ class ProcessTable(Protocol):
 
     def is_polling(self, pid: int) -> bool: ...
 
-    def reads_bytewise(self, pid: int) -> bool: ...
+    def reads_bytewise(self, pid: int) -> bool | None: ...
 
 
 def process_table() -> ProcessTable:
@@ -81,9 +81,9 @@ class ProcTable:
         waiting_in = _read(pid, "wchan")
         return "poll" in waiting_in or "select" in waiting_in
 
-    def reads_bytewise(self, pid: int) -> bool:
+    def reads_bytewise(self, pid: int) -> bool | None:
         call = _read(pid, "syscall").split()  # number, descriptor, buffer, size; needs ptrace rights
-        return call[1:2] == ["0x0"] and call[3:4] == ["0x1"]
+        return call[3] == "0x1" if call[1:2] == ["0x0"] and call[3:] else None
 
     def _entry(self, pid: int) -> Entry | None:
         stat = _read(pid, "stat").rpartition(")")[2].split()
@@ -128,8 +128,8 @@ class PsTable:
     def is_polling(self, pid: int) -> bool:
         return False
 
-    def reads_bytewise(self, pid: int) -> bool:
-        return False
+    def reads_bytewise(self, pid: int) -> bool | None:
+        return None
 
 
 def _ps(columns: str, *selection: str) -> str:

@@ -44,7 +44,7 @@ def inspect(pane: Pane, table: ProcessTable, *, our_own: bool) -> Foreground | N
         passthrough=keywise and not signals and not output_modes & termios.OPOST,
         unread=unread,
         reading=reading,
-        reads_bytewise=bool(reading) and table.reads_bytewise(group[0].pid),
+        reads_bytewise=table.reads_bytewise(group[0].pid) if reading else None,
         polling=any(table.is_polling(process.pid) for process in group),
         shares_files=table.shares_files(group[0].pid),
     )

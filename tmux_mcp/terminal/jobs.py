@@ -12,6 +12,7 @@ from tmux_mcp.terminal.shell.endings import Ending
 from tmux_mcp.terminal.shell.markers import Kind, Marker, MarkerReader, Markers
 
 _JOBS_KEPT = 1000
+_INTERRUPTED = 130
 
 
 class Job:
@@ -26,7 +27,7 @@ class Job:
         self.hello: str | None = None
         self.previous_status: int | None = None
         self.exit_code: int | None = None
-        self.ended = self.pane_exited = False
+        self.ended = self.pane_exited = self.end_reported = self._interrupted = False
         self.lines_seen = 0
         self.lost: str | None = None  # what part of the output is missing, where it cannot be counted
         self._spool = spool
@@ -66,6 +67,7 @@ class Job:
                 rest += piece
             elif self.started:
                 self.output.feed(piece)
+                self._interrupted |= piece.startswith(b"^C")
         return rest
 
     def read_screen(self, lines: list[str]) -> None:
@@ -100,7 +102,10 @@ class Job:
 
     def end_unmarked(self) -> None:
         """The shell is gone or back at a prompt, and no end marker came."""
-        self.end(self.previous_status if self.ending is Ending.LEAVES else self.read_receipt())
+        code = self.previous_status if self.ending is Ending.LEAVES else self.read_receipt()
+        # In bash, a command that assigns PROMPT_COMMAND drops the hook that would report a Ctrl-C.
+        hook_lost = self._interrupted and self.shell_pid and self.ending is Ending.NONE and not self.pane_exited
+        self.end(_INTERRUPTED if code is None and hook_lost else code)
 
     def _obey(self, marker: Marker) -> None:
         number = int(marker.value) if marker.value.isdigit() else None

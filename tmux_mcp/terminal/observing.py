@@ -1,7 +1,7 @@
 """Looks at a watched pane as cheaply as possible, and brings its jobs up to date."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tmux_mcp.errors import NotFound
 from tmux_mcp.model import Foreground, Screen
@@ -70,7 +70,18 @@ class Observer:
             self._changed_at = time.monotonic()
         foreground = None if screen.pane.dead else await self._backend.foreground(screen.pane)
         watch.saw(screen)
-        return Sight(screen, foreground, judge(screen, foreground))
+        return Sight(screen, foreground, self._judge(screen, foreground))
+
+    def _judge(self, screen: Screen, foreground: Foreground | None) -> State:
+        """Corrects one look by what came before it."""
+        jobs = self._watch.jobs
+        if jobs and jobs[-1].before.pane.alternate_screen and foreground and foreground.canonical:
+            screen = replace(screen, pane=replace(screen.pane, alternate_screen=False))  # left on by a dead program
+        state = judge(screen, foreground)
+        hidden_prompt = state.relayed and state.activity is Activity.BUSY and not prompts.before_cursor(screen)
+        if hidden_prompt and self._watch.still_at_that_prompt:  # something in the background printed past it
+            return replace(state, activity=Activity.PROMPT)
+        return state
 
     async def _update_jobs(self, sight: Sight) -> None:
         changed = self._last is None or self._last.screen != sight.screen

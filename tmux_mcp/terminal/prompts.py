@@ -8,7 +8,9 @@ from dataclasses import replace
 from tmux_mcp.model import Screen
 
 _SIGN = "$#%>❯›»λ"
-_SHELL_PROMPT = re.compile(r"(?:^|[^\d])% $|[$#❯›»λ] ?$|\S> $|^➜ .* $|@.*[%>] ?$")
+_SHELL_PROMPT = re.compile(
+    r"(?:^|[^\d\s.]\d*|\s)% $|(?<![$#])[$#] ?$|[❯›»λ➜→] +$|[❯➜]$|\S> $|[~/@].* > $|^➜ .* $|@.*[%>] ?$"
+)
 _PROMPT_THEN_TEXT = re.compile(rf"[{_SIGN}] +\S|^➜ ")
 _REPL_PROMPT = re.compile(
     r"^(?:>>>|\.\.\.|>|In \[\d+\]:|\s*\.\.\.:|\([A-Za-z+]*db\+*\)|ipdb>|irb.*[>*]|.*pry\(.*[>*]|iex.*>|\d+>"
@@ -20,7 +22,9 @@ _ZSH_CONTINUATION = re.compile(
     r"^(?:(?:[db]?quote|heredocd?|cmd(?:and|or|subst)|(?:err)?pipe|for(?:each)?|while|until|if|then|el(?:se|if)"
     r"|elif-then|case|select|function|cursh|subsh|array|math(?:subst)?|cond|braceparam) ?)+> $"
 )
-_SECRET = re.compile(r"(?i)\b(?:pass(?:word|phrase|code)|pin|secret|token|otp|verification code)\b.*[:?>›][ *•●]*$")
+_SECRET = re.compile(
+    r"(?i)(?<![/~])\b(?:pass(?:word|phrase|code)|pin|secret|token|otp|verification code)\b.*[:?>›][ *•●]*$"
+)
 _CHOICE = re.compile(r"(?i)\?[ )\]]*$|[\[(]y(?:es)?/no?\b[^\])]*[\])][ :?]*$|press (?:any key|enter|return)")
 _LABEL = re.compile(r"[:>›] ?$|[\])] $")
 _MENU = re.compile(r"^(?:\?|◆|◇) +\S|^\s*[❯›] +\S")
@@ -93,7 +97,9 @@ def is_continuation(screen: Screen) -> bool:
     left = before_cursor(screen)
     if left == "> ":
         above = [row for row in screen.rows[: screen.pane.cursor_y] if not row.startswith(">")]
-        return bool(above) and any(re.search(r"[$#%] \S", row) for row in above)
+        while len(above) > 1 and cells(above[-2]) >= screen.pane.width - 1:
+            above[-2:] = [above[-2] + above[-1]]
+        return bool(above and re.search(r"[$#%] \S", above[-1]))
     return bool(_ZSH_CONTINUATION.match(left)) or left.isspace()  # fish only indents
 
 

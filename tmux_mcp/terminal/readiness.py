@@ -5,7 +5,7 @@ import time
 from tmux_mcp.errors import NotFound, Refused
 from tmux_mcp.model import Screen
 from tmux_mcp.terminal import prompts
-from tmux_mcp.terminal.keys import BACKSPACE
+from tmux_mcp.terminal.empty_line import EmptyLine, half_typed
 from tmux_mcp.terminal.observing import Observer, Sight
 from tmux_mcp.terminal.shell.dialects import interactive_dialect
 from tmux_mcp.terminal.state import Activity
@@ -14,10 +14,8 @@ from tmux_mcp.terminal.watch import Watch
 
 _STARTUP_SECONDS = 60.0
 _PROMPT_HOOK_SECONDS = 3.0  # from a command's end marker to the next prompt
+_SLOW_HOOK_SECONDS = 15.0  # the same, where the shell would announce its prompt
 _GRACE_SECONDS = 0.5
-_PROBE_SECONDS = 3.0
-_PROMPTS_KEPT = 200
-_KILL_LINE = b" \x15"  # the space keeps readline from ringing the bell on an empty line
 
 _UNSETTLED = (Activity.BUSY, Activity.QUESTION)
 _ADVICE = {
@@ -63,46 +61,7 @@ class Readiness:
             await self._watch.changed(0.02)
 
     async def clear_to_type(self, sight: Sight) -> bytes:
-        """Proves that the line is empty. Returns keys to send ahead of the command."""
-        left, right = prompts.around_cursor(sight.view)
-        known = self._watch.empty_prompts
-        if right[:2].strip():  # farther right is a right-hand prompt
-            raise self._half_typed(left + right)
-        if left in known and left != "> ":
-            return b""
-        if prompts.is_continuation(sight.view):
-            raise self._half_typed(left, "is in the middle of a command that spans lines")
-        if prompts.has_text_after_prompt(left) and left[-1].isalnum():
-            raise self._half_typed(left)
-        await self._probe(sight)
-        if len(known) >= _PROMPTS_KEPT:
-            known.clear()
-        known.add(left)
-        return BACKSPACE
-
-    async def _probe(self, before: Sight) -> None:
-        """No screen says where a prompt ends: kill the line, see if the cursor moves, and put it back."""
-        left, old = prompts.before_cursor(before.view), before.view.pane
-        sentinel = "=" if left.endswith(",") else ","  # harmless even as a vi command
-        await self._paste(_KILL_LINE + sentinel.encode())
-        give_up = time.monotonic() + _PROBE_SECONDS
-        while not _ends_with(after := (await self._observe_soon()).view, sentinel):
-            if time.monotonic() >= give_up:
-                await self._paste(b"\x19" if before.state.dialect else b"\x15")  # yank it back, or tidy up
-                raise Refused(
-                    f"Pane {old.id} does not echo keys as a shell prompt does; it may be in vi command mode. "
-                    "The command was not typed. Look with tmux_capture_pane, or use another pane."
-                )
-        new = after.pane
-        scrolled = new.history_size - old.history_size
-        start = (new.cursor_y + scrolled) * old.width + new.cursor_x - 1
-        if start < old.cursor_y * old.width + old.cursor_x:
-            killed = _text_between(before.view, max(start, 0))
-            await self._paste(BACKSPACE + killed.encode())
-            raise self._half_typed(killed)
-
-    async def _paste(self, data: bytes) -> None:
-        await self._term.backend.paste(self._watch.pane_id, data)
+        return await EmptyLine(self._term, self._watch, sight, self._observe_soon).prove()
 
     async def _observe_soon(self) -> Sight:
         if self._observer.is_current:
@@ -146,7 +105,9 @@ class Readiness:
             return True
         if self._watch.jobs and self._watch.jobs[-1].shell_pid is not None and sight.state.shell is None:
             return self._waited < _GRACE_SECONDS
-        just_finished = time.monotonic() - self._watch.last_job_end < _PROMPT_HOOK_SECONDS
+        at_work = self._watch.announces_prompts and not self._watch.prompted_since_job
+        hook_seconds = _SLOW_HOOK_SECONDS if at_work else _PROMPT_HOOK_SECONDS
+        just_finished = time.monotonic() - self._watch.last_job_end < hook_seconds
         recording = self._watch.recordings.get(self._term.client)
         return (just_finished and bool(recording and recording.job)) or self._waited < _GRACE_SECONDS
 
@@ -169,34 +130,16 @@ class Readiness:
     def _refusal(self, sight: Sight, cause: str | None = None) -> Refused:
         state = sight.state
         line = prompts.whole_line(sight.view)
-        may_be_shell = not self._watch.jobs if state.shell else state.relayed
+        may_be_shell = (state.shell or state.relayed) and not any(
+            job.shell_pid == (state.shell and state.shell.pid) for job in self._watch.jobs
+        )
         if may_be_shell and state.activity in _UNSETTLED and prompts.has_text_after_prompt(line):
-            return self._half_typed(line)
+            return half_typed(self._watch.pane_id, line)
         usual_cause, advice = _ADVICE.get(state.activity, _ADVICE[Activity.QUESTION])
+        if may_be_shell and state.activity in _UNSETTLED and not line.strip():
+            advice += ". If only background output hides the prompt, tmux_press_keys Enter brings it back"
         job = f" (job {self._watch.jobs[-1].id})" if self._watch.jobs else ""
         return Refused(
             f"Pane {self._watch.pane_id} {(cause or usual_cause).format(program=state.program)}{job}. "
             f"Nothing was typed. {advice}; or run the command in a new pane from tmux_create_window."
         )
-
-    def _half_typed(self, text: str, cause: str = "has a half-typed line") -> Refused:
-        return Refused(
-            f"Pane {self._watch.pane_id} {cause}: {text.strip()[-200:]!r}. It is still there, "
-            "and the command was not typed. If it is yours, finish it with tmux_send_text or drop it with "
-            "tmux_press_keys C-c; otherwise use a new pane from tmux_create_window."
-        )
-
-
-def _ends_with(screen: Screen, sentinel: str) -> bool:
-    pane = screen.pane
-    if pane.cursor_x == 0 and pane.cursor_y:  # it filled the row above
-        return screen.rows[pane.cursor_y - 1].endswith(sentinel)
-    return prompts.before_cursor(screen).endswith(sentinel)
-
-
-def _text_between(screen: Screen, start: int) -> str:
-    """From a cell, counted across rows, to the cursor."""
-    pane = screen.pane
-    first_row, column = divmod(start, pane.width)
-    rows = [prompts.split_row(row, pane.width)[0] for row in screen.rows[first_row : pane.cursor_y]]
-    return prompts.split_row("".join(rows) + prompts.before_cursor(screen), column)[1]

@@ -132,8 +132,8 @@ class _Launch:
     async def _expect(self, happened: Callable[[], bool], seconds: float) -> None:
         observer = Observer(self._term, self._watch)
         give_up = min(time.monotonic() + seconds, self._term.deadline + _START_SECONDS)
-        while not happened() and not self.job.ended:
-            if time.monotonic() >= give_up:
+        while not happened():
+            if self.job.ended or time.monotonic() >= give_up:
                 raise Refused(
                     f"Pane {self._pane.id} looked like a shell prompt, but no shell started the command. "
                     "See what is there with tmux_capture_pane, and type to it with tmux_send_text. "

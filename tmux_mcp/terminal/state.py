@@ -88,7 +88,7 @@ def _at_prompt(foreground: Foreground, dialect: Dialect, left: str) -> bool:
         return False
     if foreground.line_editor:
         # `read -e` and fish's `read` use the line editor too.
-        asks = prompts.asks_question(left) if dialect is Dialect.FISH else prompts.asks_choice(left)
+        asks = prompts.asks_choice(left) or (dialect is Dialect.FISH and left.endswith(": "))
         return not asks or prompts.is_shell_prompt(left) or prompts.has_text_after_prompt(left)
     shell = foreground.processes[0]
     if len(foreground.processes) > 1 or (dialect is not Dialect.POSIX and "--noediting" not in shell.argv):
@@ -97,6 +97,8 @@ def _at_prompt(foreground: Foreground, dialect: Dialect, left: str) -> bool:
         return not foreground.echo and not shell.runnable
     if foreground.reading is False or foreground.reads_bytewise or not foreground.echo:
         return False
+    if foreground.reads_bytewise is False:
+        return True
     return prompts.is_shell_prompt(left) or prompts.has_text_after_prompt(left) or left == "> "
 
 

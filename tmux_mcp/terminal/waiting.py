@@ -103,7 +103,7 @@ class Wait:
         assert self._recording
         own = self._recording.job
         # A job that has ended cannot bring the awaited text or quiet, but something it left running may.
-        if own and (not own.ended or not (self._goal.pattern or self._goal.idle)):
+        if own and (not own.ended or not (own.end_reported or self._goal.pattern or self._goal.idle)):
             return own
         return next((job for job in reversed(jobs) if job.client == self._term.client), None)
 
@@ -206,6 +206,7 @@ class Wait:
         exit_code = job.exit_code if job else sight.screen.pane.exit_code if sight else None
         facts: Facts = {"status": status, "exit_code": exit_code, "pane": self._watch.pane_id}
         if job:
+            job.end_reported = job.ended
             facts |= {"job": job.id, **job.caveats}
         body = self._body(status)
         return Report(facts | body.facts, body.text)

@@ -15,6 +15,8 @@ from tmux_mcp.terminal.recording import Recording
 
 HOLD_SECONDS = 60.0  # how long the tap outlives the last call, so that a later wait misses nothing
 
+_PASTE_ON, _PASTE_OFF = b"\x1b[?2004h", b"\x1b[?2004l"
+
 
 class Watch:
     def __init__(self, backend: Backend, pane_id: str, hold: float) -> None:
@@ -23,9 +25,10 @@ class Watch:
         self.command_lock = anyio.Lock(fast_acquire=True)  # held while a command is awaited
         self.jobs: list[Job] = []  # running, outermost first: `ssh host`, then a command there
         self.recordings: dict[str, Recording] = {}  # by client
-        self.empty_prompts: set[str] = set()  # shown to have nothing typed after them
+        self.empty_prompts: dict[str, str] = {}  # what stood left and right of the cursor with nothing typed
         self.last_screen: Screen | None = None
         self.checked_for_typing = False
+        self.announces_prompts = self.prompted_since_job = self.still_at_that_prompt = False
         self.chunks = 0
         self.last_output = self.last_job_end = 0.0
         self._backend, self._hold = backend, hold
@@ -107,6 +110,7 @@ class Watch:
                 job.end_unmarked()
             del self.jobs[ended:]
             self.last_job_end = time.monotonic()
+            self.prompted_since_job = self.still_at_that_prompt = False
             self._wake()
 
     async def changed(self, seconds: float) -> None:
@@ -133,13 +137,24 @@ class Watch:
         for recording in self._live_recordings():
             if recording.streamed:
                 recording.transcript.feed(after_end.get(recording.job, data) if recording.job else data)
+        ended = next((job for job in self.jobs if job.ended), None)
         self.forget_ended_jobs()
+        self.announces_prompts = self.announces_prompts or _PASTE_OFF in data
+        self._follow_line_editor(after_end[ended] if ended else data)
         if not data:
             self._lose_tap()
         self._wake()
 
+    def _follow_line_editor(self, data: bytes) -> None:
+        """A line editor turns bracketed paste on at its prompt, and off when it takes a line."""
+        if not self.prompted_since_job and self.last_job_end and _PASTE_ON in data:
+            self.prompted_since_job = self.still_at_that_prompt = True
+            data = data.partition(_PASTE_ON)[2]
+        if self.still_at_that_prompt and _PASTE_OFF in data:
+            self.still_at_that_prompt = False
+
     def _lose_tap(self) -> None:
-        self._tap = None
+        self._tap, self.still_at_that_prompt = None, False
         for recording in self._live_recordings():
             recording.streamed = False
             recording.transcript.close()

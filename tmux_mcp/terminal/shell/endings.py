@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_WORTH_PARSING = re.compile(r"\b(?:exit|logout|set|setopt|exec)\b")
+_WORTH_PARSING = re.compile(r"\b(?:exit|logout|return|set|setopt|exec)\b")
 _SETS_ERREXIT = re.compile(r"set(?: +\S+)*? +(?:-[a-zA-Z]*e[a-zA-Z]*|-[a-zA-Z]*o +errexit)\b")
 _CLEARS_ERREXIT = re.compile(r"\bset +\+(?:[a-zA-Z]*e|[a-zA-Z]*o +errexit)")
 _ZSH_ERREXIT = re.compile(r"(?i)setopt.* err_?exit\b")
@@ -29,7 +29,7 @@ def ending_of(command: str, *, fish: bool = False) -> Ending:
     if not _WORTH_PARSING.search(command):
         return Ending.NONE
     ending = Ending.NONE
-    for words in _commands_in_this_shell(command):
+    for words in _commands_in_this_shell(command, return_exits=not fish):
         while words and words[0] in ("builtin", "command", "time", "and", "or"):
             del words[0]
         text = " ".join(words)
@@ -47,7 +47,7 @@ def clears_errexit(command: str) -> bool:
     return bool(_CLEARS_ERREXIT.search(command))
 
 
-def _commands_in_this_shell(command: str) -> Iterator[list[str]]:
+def _commands_in_this_shell(command: str, *, return_exits: bool) -> Iterator[list[str]]:
     import tree_sitter_bash
     from tree_sitter import Language, Parser
 
@@ -56,11 +56,19 @@ def _commands_in_this_shell(command: str) -> Iterator[list[str]]:
         node = pending.pop()
         if node.type == "command":
             parts = [node.child_by_field_name("name"), *node.children_by_field_name("argument")]
-            yield [_text(part) for part in parts if part]
+            words = [_text(part) for part in parts if part]
+            stray_return = return_exits and words[:1] == ["return"] and not _in_function(node)
+            yield ["exit"] if stray_return else words  # as dash takes it
         elif node.type == "word" and node.parent and node.parent.is_error:  # zsh's or fish's own syntax
             yield [_text(node)]
         elif node.type not in _OWN_PROCESS:
             pending += node.children
+
+
+def _in_function(node: "Node | None") -> bool:
+    while node and node.type != "function_definition":
+        node = node.parent
+    return node is not None
 
 
 def _text(node: "Node") -> str:

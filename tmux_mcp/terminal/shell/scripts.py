@@ -12,7 +12,7 @@ from tmux_mcp.terminal.shell.endings import Ending, clears_errexit
 from tmux_mcp.terminal.shell.markers import Kind, Markers
 
 # In a child shell that inherits an exported PROMPT_COMMAND, this expands to nothing.
-_BASH_HOOK = "${_tmux_mcp:+_tmux_mcp_end};"
+_BASH_HOOK = "${_tmux_mcp:+_tmux_mcp_end}"
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,16 @@ def _bash(plan: Plan) -> str:
 case $(builtin history 1) in *{plan.markers.nonce}*)
   builtin history -d -1 2>/dev/null || builtin history -d "$(set -f; IFS=' '; set -- $(history 1); echo "$1")"
 esac"""
+    # The command may have added hooks of its own, before ours or after.
     unhook = f"""\
 case ${{PROMPT_COMMAND-}} in
-  '{_BASH_HOOK}#') unset PROMPT_COMMAND ;;
-  *) builtin printf -v PROMPT_COMMAND %s "${{PROMPT_COMMAND/'{_BASH_HOOK}'/}}" ;;
+  '{_BASH_HOOK}') unset PROMPT_COMMAND ;;
+  *'{_BASH_HOOK};'*) builtin printf -v PROMPT_COMMAND %s "${{PROMPT_COMMAND/'{_BASH_HOOK};'/}}" ;;
+  *'{_BASH_HOOK}'*) builtin printf -v PROMPT_COMMAND %s "${{PROMPT_COMMAND/'{_BASH_HOOK}'/:}}" ;;
 esac"""
-    hook = f"""builtin printf -v PROMPT_COMMAND %s '{_BASH_HOOK}'"${{PROMPT_COMMAND-#}}" 2>/dev/null"""
-    body = f"{hook}\n{_start(plan, 'builtin')}\n{_evaluate(plan, 'builtin eval')}\n{_END}"
+    hook = f"""builtin printf -v PROMPT_COMMAND %s '{_BASH_HOOK}'"${{PROMPT_COMMAND+;$PROMPT_COMMAND}}" 2>/dev/null"""
+    # After an open quote in `eval`, bash needs an empty line before it knows a keyword again.
+    body = f"{hook}\n{_start(plan, 'builtin')}\n{_evaluate(plan, 'builtin eval')}\n\n{_END}"
     return f"{_helpers(plan, 'builtin', unhook)}\n{forget_line}\n{body}"
 
 
