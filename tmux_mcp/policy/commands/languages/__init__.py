@@ -1,0 +1,1 @@
+"""The languages other than shell that commands carry."""

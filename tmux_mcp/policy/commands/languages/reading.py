@@ -1,0 +1,19 @@
+"""What a piece of code in another language comes to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from tmux_mcp.policy.commands.model import CommandClass
+
+
+@dataclass(frozen=True)
+class Reading:
+    command_class: CommandClass
+    reason: str  # follows the program's name
+    shell: tuple[str, ...] = ()  # the shell commands that the code starts
+
+
+def worst_of(readings: Iterable[Reading]) -> Reading:
+    every = list(readings) or [Reading(CommandClass.READ, "is given nothing to run")]
+    worst = max(every, key=lambda reading: reading.command_class.rank)
+    return replace(worst, shell=tuple(text for reading in every for text in reading.shell))

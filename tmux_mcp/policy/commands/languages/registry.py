@@ -1,0 +1,37 @@
+"""Chooses the reader for a language, and the language for a running program."""
+
+from dataclasses import replace
+
+from tmux_mcp.policy.commands.languages.editors import read_editor_input
+from tmux_mcp.policy.commands.languages.filters import read_awk, read_sed
+from tmux_mcp.policy.commands.languages.reading import Reading
+from tmux_mcp.policy.commands.languages.scripts import read_script
+from tmux_mcp.policy.commands.languages.sql import read_sql
+from tmux_mcp.policy.commands.languages.stores import read_mongo, read_redis
+from tmux_mcp.policy.commands.model import CommandClass
+from tmux_mcp.policy.commands.programs.matcher import look_up
+from tmux_mcp.policy.commands.syntax.tokens import Word
+
+READERS = {
+    "awk": read_awk,
+    "editor": read_editor_input,
+    "mongo": read_mongo,
+    "redis": read_redis,
+    "script": read_script,
+    "sed": read_sed,
+    "sql": read_sql,
+}
+
+
+def read_code(language: str, code: Word) -> Reading:
+    reading = READERS[language](code.text)
+    wholly_computed = code.computed and code.text[:1] in ("", "$", "`", "{") and language != "sed"
+    if wholly_computed and reading.command_class.rank < CommandClass.UNKNOWN.rank:
+        return replace(reading, command_class=CommandClass.UNKNOWN, reason="runs code that is not in the text")
+    return reading
+
+
+def input_language(name: str) -> str:
+    """Empty if it is not known."""
+    program = look_up(name.lower().removesuffix(".basic").removesuffix(".tiny"))
+    return program.stdin if program and program.stdin in READERS else ""

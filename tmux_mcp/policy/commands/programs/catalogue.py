@@ -1,0 +1,62 @@
+"""Loads the family files. docs/classifier.md describes their keys."""
+
+import functools
+import tomllib
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+from tmux_mcp.policy.commands.programs.rules import Rule, parse_rule
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    rules: tuple[Rule, ...]
+    values: frozenset[str]  # options that take a value
+    code: dict[str, str]  # options whose value is code, and its language
+    stdin: str  # the language of its input, if it runs that
+    help: frozenset[str]  # options that make it print help, wherever they stand
+    options_end: int  # after this many operands, everything is an operand
+    single_dash: bool  # `-name` is one option, not four
+    verbs: bool  # its subcommands mean what the shared verbs say
+
+
+def find_program(name: str) -> Program | None:
+    return _compile(name) if name in tables() else None
+
+
+def read_data(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / name).read_text(encoding="utf-8"))
+
+
+@functools.cache
+def tables() -> dict[str, dict[str, Any]]:
+    """Each program's table. A table's first name is the one that its subcommands' tables use."""
+    found: dict[str, dict[str, Any]] = {}
+    for family in (files(__package__) / "families").iterdir():
+        if not family.name.endswith(".toml"):
+            continue
+        for heading, table in read_data(f"families/{family.name}").items():
+            names = [name.strip() for name in table.get("names", heading).split(",")]
+            if repeated := found.keys() & names:
+                raise ValueError(f"{family.name} describes {sorted(repeated)} again")
+            found |= dict.fromkeys(names, table | {"name": names[0]})
+    return found
+
+
+@functools.cache
+def _compile(name: str) -> Program:
+    table = tables()[name]
+    code = {option: language for language, options in table.get("code", {}).items() for option in options.split()}
+    return Program(
+        name=table["name"],
+        rules=tuple(parse_rule(line) for line in table.get("rules", "").splitlines() if line.strip()),
+        values=frozenset(table.get("values", "").split()) | frozenset(code),
+        code=code,
+        stdin=table.get("stdin", ""),
+        help=frozenset(table.get("help", "").split()),
+        options_end=table.get("options_end", 0),
+        single_dash=table.get("single_dash", False),
+        verbs=table.get("verbs", False),
+    )

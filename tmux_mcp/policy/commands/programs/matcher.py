@@ -1,0 +1,98 @@
+"""Applies what the family files know to one argv."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tmux_mcp.policy.commands.model import CommandClass
+from tmux_mcp.policy.commands.programs.arguments import Arguments, sort_arguments
+from tmux_mcp.policy.commands.programs.catalogue import Program, find_program
+from tmux_mcp.policy.commands.programs.rules import Rule
+from tmux_mcp.policy.commands.programs.verbs import judge_verbs
+from tmux_mcp.policy.commands.syntax.tokens import Word
+
+_VERSIONED = re.compile(r"(python|pypy|pip|ruby|perl|php|node|lua|gcc|g\+\+|clang)-?[\d.]+|(mkfs|fsck|newfs)[._].+")
+_HIDDEN_OPTION = re.compile(r"-[\w-]*\{.*,|\{(?:.*,)?-")
+_USUAL_REASONS = {
+    CommandClass.READ: "only reads",
+    CommandClass.WRITE: "makes changes",
+    CommandClass.UNKNOWN: "may do anything",
+    CommandClass.DESTRUCTIVE: "deletes or ends something",
+}
+
+
+@dataclass
+class Verdict:
+    command_class: CommandClass
+    reason: str
+    opaque: bool = False
+    code: list[tuple[str, list[Word]]] = field(default_factory=list)  # what else it runs, by language
+    stdin: str = ""  # the language in which it runs its input
+
+
+def look_up(name: str) -> Program | None:
+    versioned = _VERSIONED.fullmatch(name)
+    return find_program(name) or (find_program(versioned[1] or versioned[2]) if versioned else None)
+
+
+def judge_program(name: str, words: Sequence[Word], *, has_input: bool) -> Verdict:
+    # macOS finds `RM` on its case-insensitive disks.
+    program = look_up(name) or look_up(name.lower())
+    if program is None:
+        return _judge_unfamiliar(name, [word.text for word in words])
+    arguments = sort_arguments(program, words)
+    label = " ".join([name, *arguments.subcommands])
+    verdict = _decide(label, arguments, has_input)
+    verdict.code += arguments.code
+    operands = [word.text for word in arguments.operands]
+    for floor in (rule for each in arguments.programs for rule in each.rules if rule.floor):
+        raises = floor.command_class.rank > verdict.command_class.rank or floor.opaque
+        if raises and floor.match(operands, arguments.options, has_input) is not None:
+            verdict.command_class, verdict.opaque = floor.command_class, floor.opaque
+            verdict.reason = _explain(label, floor)
+    hides_option = any(word.pattern and _HIDDEN_OPTION.match(word.text) for word in words)
+    if verdict.command_class is CommandClass.READ and (hides_option or not look_up(name)):
+        verdict.command_class, verdict.reason = CommandClass.UNKNOWN, f"{label} is spelled in an unusual way"
+    return verdict
+
+
+def _decide(label: str, arguments: Arguments, has_input: bool) -> Verdict:
+    program = arguments.program
+    if _asks_for_help(arguments):
+        return Verdict(CommandClass.READ, f"{label} only prints its help or version")
+    operands = [word.text for word in arguments.operands]
+    for rule in program.rules:
+        if rule.floor or (used := rule.match(operands, arguments.options, has_input)) is None:
+            continue
+        named = [word for word in operands[:used] if any(word in term.choices for term in rule.terms)]
+        verdict = Verdict(rule.command_class, _explain(" ".join([label, *named]), rule), rule.opaque)
+        if rule.rest:
+            verdict.code.append((rule.rest, arguments.operands[used:]))
+        if any(term.kind == "<" and not term.negated for term in rule.terms):
+            verdict.stdin = program.stdin
+        return verdict
+    if (found := judge_verbs(operands)) and (program.verbs or found[0] is CommandClass.DESTRUCTIVE):
+        return Verdict(found[0], f"{label} {found[1]} {_USUAL_REASONS[found[0]]}")
+    return Verdict(CommandClass.UNKNOWN, f"this use of {label} is unfamiliar")
+
+
+def _asks_for_help(arguments: Arguments) -> bool:
+    # Elsewhere than alone, BSD tools take `--help` for a file name and carry on.
+    alone = ("--help", "--version")[: 1 if arguments.subcommands else 2] if arguments.count == 1 else ()
+    return any(not value and (name in alone or name in arguments.program.help) for name, value in arguments.options)
+
+
+def _explain(label: str, rule: Rule) -> str:
+    wraps = rule.command_class is CommandClass.READ and rule.rest
+    usual = "changes nothing by itself" if wraps else _USUAL_REASONS[rule.command_class]
+    return f"{label} {rule.reason or usual}"
+
+
+def _judge_unfamiliar(name: str, arguments: list[str]) -> Verdict:
+    operands = [word for word in arguments if not word.startswith("-")][:3]
+    flags = [word[2:] for word in arguments if word in ("--delete", "--destroy", "--purge", "--wipe", "--erase")]
+    if not {"--help", "--dry-run"}.intersection(arguments):
+        for words in ([*flags, *operands], [name.partition(".")[0]]):
+            if (found := judge_verbs(words)) and found[0] is CommandClass.DESTRUCTIVE:
+                return Verdict(found[0], f"{name} is unfamiliar, but '{found[1]}' suggests that it destroys something")
+    return Verdict(CommandClass.UNKNOWN, f"{name} is an unfamiliar program")

@@ -1,0 +1,1 @@
+"""Shell text in, simple commands out."""

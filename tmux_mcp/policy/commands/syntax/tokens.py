@@ -1,0 +1,55 @@
+"""The pieces that shell text is cut into."""
+
+from dataclasses import dataclass, field
+
+MAX_DEPTH = 24
+MAX_STEPS = 60_000
+MAX_CHARACTERS = 600_000
+
+
+class TooComplex(Exception):
+    """The text is too large or too deeply nested to be worth judging."""
+
+
+@dataclass
+class Budget:
+    """Bounds the work for one text, across everything nested in it."""
+
+    steps: int = MAX_STEPS
+    characters: int = MAX_CHARACTERS
+
+    def spend(self, *, steps: int = 1, characters: int = 0, depth: int = 0) -> None:
+        self.steps -= steps
+        self.characters -= characters
+        if self.steps < 0 or self.characters < 0 or depth > MAX_DEPTH:
+            raise TooComplex
+
+
+@dataclass(slots=True)
+class Word:
+    text: str = ""  # unquoted; an expansion keeps its source
+    quoted: bool = False
+    computed: bool = False  # holds a variable or a substitution
+    pattern: bool = False  # holds an unquoted glob or brace
+    supplied: bool = False  # not in the text: stands for what a program such as xargs appends
+    substitutions: list[list["Token"]] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Redirect:
+    operator: str  # with its descriptor, as in `2>>`
+    target: Word
+    body: Word | None = None  # of a heredoc
+
+
+# A string is an operator or a reserved word.
+Token = Word | Redirect | str
+
+
+@dataclass
+class Findings:
+    """What scanning notices besides tokens."""
+
+    incomplete: bool = False
+    doubts: list[str] = field(default_factory=list)  # why the tokens may not be what a shell runs
+    comments: list[str] = field(default_factory=list)

@@ -1,0 +1,90 @@
+"""Turns the arguments that a wrapper passes on into commands and pieces of code."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from tmux_mcp.policy.commands.syntax.tokens import Word
+from tmux_mcp.policy.commands.variables import ASSIGNMENT
+
+_SUBMITTING_KEYS = ("enter", "c-m", "c-j", "kpenter")
+_OTHER_KEY = re.compile(r"[CMS]-.+|Up|Down|Left|Right|Home|End|B?Tab|BSpace|DC|Escape")
+_COMMAND_SETTING = re.compile(
+    r"(?:(?:proxy|local|remote|knownhosts)command[= ]|alias\.[^=]*=!|[\w.]*(?:pager|editor|sshcommand|fsmonitor|external)=)(.+)",
+    re.IGNORECASE | re.DOTALL,
+)
+_PACKAGE_VERSION = re.compile(r"(?<=.)(?:@|==)[\w.^~-]+$")
+
+
+def unwrap(kind: str, words: list[Word]) -> Iterator[tuple[str, list[Word]]]:
+    """Yields `command` with an argv, or a language with one word of code."""
+    if words[0].text == "--" and len(words) > 1:
+        words = words[1:]
+    match kind.split(":"):
+        case ["command"]:
+            yield "command", words
+        case ["command", "appended"]:
+            yield "command", [*words, Word("{}", computed=True, supplied=True)]
+        case ["command", "package"]:
+            yield "command", [replace(words[0], text=_PACKAGE_VERSION.sub("", words[0].text)), *words[1:]]
+        case ["command", "or-shell"]:
+            yield ("shell" if len(words) == 1 else "command"), words
+        case ["command", "tmux"]:
+            yield from (("command", [Word("tmux"), *each]) for each in _split_at_semicolons(words))
+        case ["command", "split"]:
+            yield "shell", [_joined([Word("env"), words[0], *(_requoted(word) for word in words[1:])])]
+        case ["setting"]:
+            if setting := _COMMAND_SETTING.match(words[0].text):
+                yield "shell", [replace(words[0], text=setting[1])]
+        case ["assignments"]:
+            yield from (("command", [word]) for word in words if ASSIGNMENT.match(word.text))
+        case ["definitions"]:
+            yield from (("shell", [replace(word, text=word.text.partition("=")[2])]) for word in words)
+        case ["keys"]:
+            yield "shell", [_typed(words)]
+        case ["shell", "template"]:
+            template = words[: next((at for at, word in enumerate(words) if word.text.startswith(":::")), len(words))]
+            yield "shell", [_joined([*template, Word("{}")])]
+        case [language, "first"]:
+            yield language, words[:1]
+        case [language, "each"]:
+            yield from ((language, [word]) for word in words)
+        case _:
+            yield kind, [_joined(words)]
+
+
+def _joined(words: list[Word]) -> Word:
+    # What xargs appends is taken for more arguments, unless there is nothing else.
+    written = [word for word in words if not word.supplied] or words
+    return Word(" ".join(word.text for word in words), computed=any(word.computed for word in written))
+
+
+def _requoted(word: Word) -> Word:
+    return replace(word, text=shlex.quote(word.text))
+
+
+def _split_at_semicolons(words: list[Word]) -> list[list[Word]]:
+    """tmux ends a command at any argument that ends in a semicolon."""
+    flat: list[Word | None] = []
+    for word in words:
+        if word.text != ";":
+            flat.append(replace(word, text=word.text.removesuffix(";")))
+        if word.text.endswith(";"):
+            flat.append(None)
+    return [[word for word in run if word] for is_command, run in groupby(flat, bool) if is_command]
+
+
+def _typed(keys: list[Word]) -> Word:
+    """The text that `tmux send-keys` types. Keys that edit or recall a line make it unknowable."""
+    typed = Word()
+    for key in keys:
+        if key.text.lower() in _SUBMITTING_KEYS or key.text == "C-c":
+            typed.text += "\n"
+        elif _OTHER_KEY.fullmatch(key.text):
+            typed.computed = True
+        else:
+            typed.text += " " if key.text == "Space" else key.text
+            typed.computed |= key.computed
+    return typed
