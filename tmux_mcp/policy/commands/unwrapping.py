@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
 
 from tmux_mcp.policy.commands.syntax.tokens import Word
 from tmux_mcp.policy.commands.variables import ASSIGNMENT
@@ -31,8 +30,6 @@ def unwrap(kind: str, words: list[Word]) -> Iterator[tuple[str, list[Word]]]:
             yield "command", [replace(words[0], text=_PACKAGE_VERSION.sub("", words[0].text)), *words[1:]]
         case ["command", "or-shell"]:
             yield ("shell" if len(words) == 1 else "command"), words
-        case ["command", "tmux"]:
-            yield from (("command", [Word("tmux"), *each]) for each in _split_at_semicolons(words))
         case ["command", "split"]:
             yield "shell", [_joined([Word("env"), words[0], *(_requoted(word) for word in words[1:])])]
         case ["setting"]:
@@ -63,17 +60,6 @@ def _joined(words: list[Word]) -> Word:
 
 def _requoted(word: Word) -> Word:
     return replace(word, text=shlex.quote(word.text))
-
-
-def _split_at_semicolons(words: list[Word]) -> list[list[Word]]:
-    """tmux ends a command at any argument that ends in a semicolon."""
-    flat: list[Word | None] = []
-    for word in words:
-        if word.text != ";":
-            flat.append(replace(word, text=word.text.removesuffix(";")))
-        if word.text.endswith(";"):
-            flat.append(None)
-    return [[word for word in run if word] for is_command, run in groupby(flat, bool) if is_command]
 
 
 def _typed(keys: list[Word]) -> Word:

@@ -6,7 +6,7 @@ from tmux_mcp.policy.commands.languages.reading import Reading
 from tmux_mcp.policy.commands.model import CommandClass
 
 _ESCAPE = re.compile(
-    r"(?:^!|^\|[\w.$^%]|:[ %\d,.$'<>+-]{0,40}(?:sil(?:ent)?!? *)?(?:(?:r|read) *|(?:w|write) +)?!"
+    r"(?:^[ %]*!|^\|[\w.$^%]|:[ %\d,.$'<>+-]{0,40}(?:sil(?:ent)?!? *)?(?:(?:r|read) *|(?:w|write) +)?!"
     r"|:(?:(?:vert\w*|tab|bo\w*) +)?ter(?:m|minal)? +(?:\+\+\w+ +)*)(.+)"
     r"""|\bsystem(?:list)?\(["']([^"'\n]+)""",
     re.MULTILINE,

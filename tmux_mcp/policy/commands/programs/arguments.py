@@ -62,7 +62,7 @@ def _read_option(found: Arguments, word: Word, pending: deque[Word]) -> None:
     if len(word.text) > 2:
         found.options.append((word.text, ""))
     for index, letter in enumerate(word.text[1:64], start=2):
-        takes_value = f"-{letter}" in program.values
+        takes_value = f"-{letter}" in program.values or f"-{letter}" in program.attached
         attached = replace(word, text=word.text[index:]) if takes_value and word.text[index:] else None
         _add_option(found, f"-{letter}", attached, pending)
         if takes_value:
@@ -81,3 +81,14 @@ def _add_option(found: Arguments, name: str, value: Word | None, pending: deque[
                 break
             words.append(word)
         found.code.append((language, words))
+
+
+def split_tmux_line(words: Sequence[Word]) -> list[list[Word]]:
+    """tmux ends a command at any argument that ends in a semicolon. Empty if there is none."""
+    commands: list[list[Word]] = [[]]
+    for word in words:
+        if word.text != ";":
+            commands[-1].append(replace(word, text=word.text.removesuffix(";")))
+        if word.text.endswith(";"):
+            commands.append([])
+    return [command for command in commands if command] if len(commands) > 1 else []

@@ -14,6 +14,7 @@ class Program:
     name: str
     rules: tuple[Rule, ...]
     values: frozenset[str]  # options that take a value
+    attached: frozenset[str]  # options that take a value only if it is joined to them
     code: dict[str, str]  # options whose value is code, and its language
     stdin: str  # the language of its input, if it runs that
     help: frozenset[str]  # options that make it print help, wherever they stand
@@ -53,6 +54,7 @@ def _compile(name: str) -> Program:
         name=table["name"],
         rules=tuple(parse_rule(line) for line in table.get("rules", "").splitlines() if line.strip()),
         values=frozenset(table.get("values", "").split()) | frozenset(code),
+        attached=frozenset(table.get("attached", "").split()),
         code=code,
         stdin=table.get("stdin", ""),
         help=frozenset(table.get("help", "").split()),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tmux_mcp.policy.commands.model import CommandClass
-from tmux_mcp.policy.commands.programs.arguments import Arguments, sort_arguments
+from tmux_mcp.policy.commands.programs.arguments import Arguments, sort_arguments, split_tmux_line
 from tmux_mcp.policy.commands.programs.catalogue import Program, find_program
 from tmux_mcp.policy.commands.programs.rules import Rule
 from tmux_mcp.policy.commands.programs.verbs import judge_verbs
@@ -40,6 +40,9 @@ def judge_program(name: str, words: Sequence[Word], *, has_input: bool) -> Verdi
     program = look_up(name) or look_up(name.lower())
     if program is None:
         return _judge_unfamiliar(name, [word.text for word in words])
+    if commands := program.name == "tmux" and split_tmux_line(words):
+        code = [("command", [Word(name), *command]) for command in commands]
+        return Verdict(CommandClass.READ, "tmux runs several commands", code=code)
     arguments = sort_arguments(program, words)
     label = " ".join([name, *arguments.subcommands])
     verdict = _decide(label, arguments, has_input)
