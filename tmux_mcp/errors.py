@@ -24,6 +24,10 @@ class BackendFailure(TmuxMcpError):
 class Denied(TmuxMcpError):
     """The policy does not let this call run."""
 
+    def __init__(self, message: str, *, of_text: bool = False) -> None:
+        super().__init__(message)
+        self.of_text = of_text  # what would be typed is at fault, and not the tool, the pane or a limit
+
 
 class InvalidPolicy(TmuxMcpError):
     """A policy file is missing or wrong."""

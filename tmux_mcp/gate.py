@@ -1,4 +1,4 @@
-"""The one path that every call takes: parse, resolve the pane, decide, approve, charge, run, audit."""
+"""The one path that every call takes: parse, resolve the pane, decide, approve, charge, run, redact, audit."""
 
 import difflib
 import time
@@ -12,6 +12,7 @@ from tmux_mcp.errors import BackendFailure, BadInput, TmuxMcpError
 from tmux_mcp.model import Answer
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import parse_arguments
+from tmux_mcp.tools.finishing import clearing_denied_line, errors_masked, finished
 from tmux_mcp.tools.resolving import resolve
 from tmux_mcp.tools.tool import Tool
 
@@ -46,12 +47,13 @@ class Gate:
             if self.guard:
                 return await self._guarded(self.guard, term, caller, name, raw)
             tool = self.find(name)
-            return str(await tool.run(term, parse_arguments(name, tool.arguments, raw)))
+            args = parse_arguments(name, tool.arguments, raw)
+            return finished(await tool.run(term, args), args)
         raise BackendFailure(f"{name} ran out of time. Look at the pane before you repeat any input.")
 
     async def _guarded(self, guard: "Guard", term: Terminal, caller: Caller, name: str, raw: dict[str, Any]) -> str:
-        term = replace(term, shows_session=guard.policy.shows_session)
-        with guard.recording(caller.name, name, raw) as entry:
+        with guard.recording(caller.name, name, raw) as entry, errors_masked(guard.mask):
+            term = replace(term, shows_session=guard.policy.shows_session, mask=guard.mask, vet=guard.vetting(entry))
             tool = self.find(name)
             try:
                 action, args = await resolve(term, tool, parse_arguments(name, tool.arguments, raw))
@@ -59,8 +61,9 @@ class Gate:
                 guard.refuse_outright(entry, name, tool.risk)
                 raise
             channels = [caller.ask, self._ask_in_terminal] if caller.ask else [self._ask_in_terminal]
-            await guard.admit(entry, caller.id, action, channels, term.deadline)
-            return str(await tool.run(term, args))
+            async with clearing_denied_line(term, action, args):
+                await guard.admit(entry, caller.id, action, channels, term.deadline)
+                return finished(await tool.run(term, args), args, guard.mask if guard.redacts else None)
 
     async def _ask_in_terminal(self, question: "Question", seconds: float) -> Answer | None:
         return await self.terminal.backend.ask_person(question.text(), seconds)

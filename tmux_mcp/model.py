@@ -1,7 +1,9 @@
 """Plain values that every layer shares."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 
 class Risk(StrEnum):
@@ -38,9 +40,38 @@ class Answer(StrEnum):
     SILENCE = "silence"
 
 
+class Reading(StrEnum):
+    """How submitted text will be taken."""
+
+    SCRIPT = "script"  # by a shell, exactly as it is
+    AT_PROMPT = "at_prompt"  # by a shell's prompt, which expands history and may wait for more lines
+    PROGRAM = "program"  # by a REPL or an editor
+    STRAY = "stray"  # by some program, and perhaps by a shell after all
+    UNREADABLE = "unreadable"  # only part of it is known
+
+
+@dataclass(frozen=True)
+class Submission:
+    text: str
+    reading: Reading
+    program: str | None = None
+
+
 def printable(text: str) -> str:
     """With control and invisible characters spelled out, for showing an agent's text to a person."""
     return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in text)
+
+
+Mask = Callable[[str], str]  # hides secrets, and keeps the number of lines
+
+
+def masked(value: Any, mask: Mask) -> Any:
+    """A JSON value with each string in it masked."""
+    if isinstance(value, dict):
+        return {name: masked(each, mask) for name, each in value.items()}
+    if isinstance(value, list):
+        return [masked(each, mask) for each in value]
+    return mask(value) if isinstance(value, str) else value
 
 
 ANCHOR_ROWS = 20

@@ -8,7 +8,7 @@ from tmux_mcp import __version__
 from tmux_mcp.cli.serve import serve
 from tmux_mcp.cli.settings import Settings, with_settings
 
-_MODULES = {name: name for name in ("call", "record", "policy", "approvals", "audit", "status")} | {
+_MODULES = {name: name for name in ("call", "record", "policy", "approvals", "audit", "status", "classify")} | {
     "approve": "approvals",
     "reject": "approvals",
 }

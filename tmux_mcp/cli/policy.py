@@ -13,8 +13,9 @@ from tmux_mcp.cli.settings import Settings, with_settings
 from tmux_mcp.cli.state import build_guard
 from tmux_mcp.errors import BadInput, TmuxMcpError
 from tmux_mcp.gate import Gate
-from tmux_mcp.model import Risk, printable
+from tmux_mcp.model import Reading, Risk, Submission, printable
 from tmux_mcp.policy import review
+from tmux_mcp.policy.audit import Entry
 from tmux_mcp.policy.files.source import load, locate
 from tmux_mcp.policy.model import Verdict
 from tmux_mcp.tools.arguments import parse_arguments
@@ -25,6 +26,9 @@ _FURTHER_SECTIONS = """
 # sessions:              # globs; a denied session is also absent from lists and searches
 #   deny: [prod-*]
 #   read_only: [logs]
+# commands:              # what the typed text would do
+#   destructive: require_approval
+# redact: true
 # tools:
 #   tmux_kill_session:
 #     rules: [{action: deny, reason: Sessions are ended by people}]
@@ -86,7 +90,7 @@ def explain(settings: Settings, tool_name: str, pairs: tuple[str, ...]) -> None:
 async def _explain(settings: Settings, name: str, raw: dict[str, str]) -> None:
     tools = load_tools(settings.toolset_names)
     guard = build_guard(settings, argument_names(tools), enforcing=False)
-    term = replace(build_terminal(settings), client="cli")
+    term = replace(build_terminal(settings), client="cli", vet=guard.vetting(Entry()))
     tool = Gate(tools, term, guard).find(name)
     args = parse_arguments(name, tool.arguments, raw)
     lines = []
@@ -94,6 +98,8 @@ async def _explain(settings: Settings, name: str, raw: dict[str, str]) -> None:
         action, _ = await resolve(term, tool, args)
     except TmuxMcpError as error:
         action = as_sent(tool, args)
+        typed = [Submission(raw[each], Reading.AT_PROMPT) for each in args.typed_arguments]
+        action = replace(action, submissions=action.submissions or tuple(typed))
         lines.append(f"Judged as written, though as things stand the call would fail: {error}")
     decision = await guard.decide("cli", action)
     why = f"{decision.reason} (rule: {decision.rule})"

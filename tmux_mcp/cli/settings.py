@@ -67,7 +67,7 @@ _OPTIONS = (
     _option(
         "--policy",
         "FILE|PRESET",
-        "A policy file, or read-only or recommended. Default: none.",
+        "A policy file, or read-only, careful or recommended. Default: none.",
         "-c",
         "--config",
     ),

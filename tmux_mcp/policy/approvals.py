@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from tmux_mcp.errors import NotFound
-from tmux_mcp.model import Answer, printable
+from tmux_mcp.model import Answer, Reading, printable
 from tmux_mcp.policy.counters import Clock
 from tmux_mcp.policy.database import Database
 from tmux_mcp.policy.model import Action, Decision
@@ -29,7 +29,14 @@ class Question:
     def fingerprint(self) -> str:
         """Equal only for the same call on the same pane."""
         action = self.action
-        call = [action.tool, action.arguments, action.sessions, action.pane_id, action.pane_pid]
+        call = [
+            action.tool,
+            action.arguments,
+            action.sessions,
+            action.pane_id,
+            action.pane_pid,
+            repr(action.submissions),
+        ]
         return hashlib.sha256(json.dumps(call, sort_keys=True).encode()).hexdigest()
 
     def text(self, *, for_storage: bool = False) -> str:
@@ -41,7 +48,13 @@ class Question:
             if name not in ("pane_id", "session_name"):
                 shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
                 lines.append(f"{name}: " + shown.replace("\n", "\n    "))
-        return printable("\n".join([*lines, f"Why you are asked: {self.decision.reason} ({self.decision.rule})"]))
+        if for_storage and action.at_secret_prompt:
+            return printable("\n".join([*lines, f"Why you are asked: {self.decision.rule}"]))
+        for text in dict.fromkeys(each.text for each in action.submissions if each.reading is not Reading.STRAY):
+            if text not in action.arguments.values():
+                lines.append("The whole input, with what is already there: " + text.replace("\n", "\n    "))
+        reason = self.decision.reason.replace("\n", "\n    ")
+        return printable("\n".join([*lines, f"Why you are asked: {reason} ({self.decision.rule})"]))
 
 
 Channel = Callable[[Question, float], Awaitable[Answer | None]]  # gets seconds; None if nobody can be asked
@@ -76,16 +89,11 @@ class Requests:
 
         return await self._database.transaction(take)
 
-    async def file(self, question: Question) -> str:
+    async def file(self, question: Question, text: str) -> str:
         """The id, which stays the same while the call is repeated."""
 
         def file(db: sqlite3.Connection) -> str:
-            row = (
-                secrets.token_hex(4),
-                question.fingerprint,
-                question.text(for_storage=True),
-                Standing.PENDING,
-            )
+            row = (secrets.token_hex(4), question.fingerprint, text, Standing.PENDING)
             db.execute(
                 "INSERT OR IGNORE INTO approvals VALUES (?, ?, ?, ?, ?)",
                 [*row, self._clock() + PENDING_SECONDS],

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from tmux_mcp.errors import ApprovalInFlight, Denied, StoreFailure, TmuxMcpError
+from tmux_mcp.model import Mask, masked
 from tmux_mcp.policy.model import Action, Decision
 from tmux_mcp.policy.secrecy import storable_arguments, storable_raw
 
@@ -54,7 +55,7 @@ class AuditLog:
             )
 
     @contextmanager
-    def recording(self, client: str, tool: str, raw: Mapping[str, Any]) -> Iterator[Entry]:
+    def recording(self, client: str, tool: str, raw: Mapping[str, Any], mask: Mask) -> Iterator[Entry]:
         entry, began, at = Entry(), time.monotonic(), datetime.now(UTC)
         outcome = "cancelled"  # a cancel is no Exception
         try:
@@ -72,7 +73,7 @@ class AuditLog:
                 "tool": tool,
                 "session": action.sessions[0] if action and action.sessions else None,
                 "pane": action and action.pane_id,
-                "arguments": storable_arguments(action) if action else storable_raw(raw),
+                "arguments": masked(storable_arguments(action) if action else storable_raw(raw), mask),
                 "verdict": decision and str(decision.verdict),
                 "rule": decision and decision.rule,
                 "outcome": outcome,

@@ -21,11 +21,13 @@ from tmux_mcp.policy.model import (
 )
 
 
-def decide(policy: Policy, action: Action, counts: Mapping[str, int], now: float) -> Decision:
-    """The strictest verdict wins, and among equals the first."""
+def decide(
+    policy: Policy, action: Action, counts: Mapping[str, int], now: float, on_text: Decision | None = None
+) -> Decision:
+    """The strictest verdict wins, and among equals the first. `on_text` is the verdict on what would be typed."""
     rules = policy.rules_for(action.tool, action.risk)
     views = [Values(arguments, counts) for arguments in _views(action)]
-    asking = Decision()
+    asking = on_text or Decision()
     for decision in (*_by_name(policy, action.tool), *_by_session(policy, action)):
         return decision
     for rule in rules:
@@ -34,6 +36,8 @@ def decide(policy: Policy, action: Action, counts: Mapping[str, int], now: float
                 return _denial(policy, rule, views[0], now)
             if asking.verdict is Verdict.ALLOW:
                 asking = Decision(Verdict.REQUIRE_APPROVAL, rule.name, rule.reason or "A person must approve this")
+    if asking.verdict is Verdict.DENY:
+        return asking
     claims = []
     for rule in rules:
         if limit := rule.limit:

@@ -1,13 +1,15 @@
 """Enforces a policy: the engine's verdict, a person's approval, then the charge."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from tmux_mcp.errors import Denied, StoreFailure
-from tmux_mcp.model import Answer, Risk
+from tmux_mcp.model import Answer, Risk, Submission
 from tmux_mcp.policy import engine
 from tmux_mcp.policy.approvals import Channel, Question, Requests
 from tmux_mcp.policy.audit import AuditLog, Entry
@@ -25,6 +27,7 @@ class Guard:
     requests: Requests
     audit: AuditLog | None
     clock: Clock
+    own_files: tuple[Path, ...] = ()  # besides the policy
     approve_options: str = ""  # what `tmux-mcp approve` needs to find this server's requests
 
     @property
@@ -32,7 +35,7 @@ class Guard:
         return self.source.current()
 
     def recording(self, client: str, tool: str, raw: dict[str, Any]) -> AbstractContextManager[Entry]:
-        return self.audit.recording(client, tool, raw) if self.audit else nullcontext(Entry())
+        return self.audit.recording(client, tool, raw, self.mask) if self.audit else nullcontext(Entry())
 
     def refuse_outright(self, entry: Entry, tool: str, risk: Risk) -> None:
         """For a call that failed early: a forbidden tool says so, and not which panes exist."""
@@ -45,7 +48,7 @@ class Guard:
         try:
             counters = engine.counters_read(policy, action)
             counts = await self.ledger.shared.values(counters) if counters else {}
-            decision = engine.decide(policy, action, counts, self.clock())
+            decision = engine.decide(policy, action, counts, self.clock(), self._judge_text(policy, action))
             take = charge and (approved or decision.verdict is Verdict.ALLOW)
             return await self.ledger.reserve(client, decision.claims, take=take) or decision
         except StoreFailure as failure:
@@ -71,6 +74,46 @@ class Guard:
         if decision.verdict is Verdict.DENY:
             raise _denied(entry, decision)
 
+    def vetting(self, entry: Entry) -> Callable[[Sequence[Submission]], None] | None:
+        """None if there is only an audit log, and so no need to follow what is typed."""
+        return partial(self._vet, entry) if self.source.path else None
+
+    def _vet(self, entry: Entry, submissions: Sequence[Submission]) -> None:
+        """For lines that came to light only while typing. It is too late to ask, so they must be plainly allowed."""
+        assert entry.action
+        unseen = tuple(each for each in submissions if each not in entry.action.submissions)
+        decision = self._judge_text(self.policy, replace(entry.action, submissions=unseen))
+        if decision and decision.verdict is Verdict.REQUIRE_APPROVAL:
+            advice = "That needs approval, so give it whole to tmux_run_command or tmux_send_text"
+            raise _denied(entry, replace(decision, reason=f"{decision.reason}. {advice}"))
+        if decision and decision.verdict is Verdict.DENY:
+            raise _denied(entry, decision)
+
+    def mask(self, text: str) -> str:
+        if not self.redacts:
+            return text
+        from tmux_mcp.policy.redaction.masking import redact
+
+        return redact(text)
+
+    @property
+    def redacts(self) -> bool:
+        return self.source.last.redact
+
+    def _judge_text(self, policy: Policy, action: Action) -> Decision | None:
+        if not (action.submissions and self.source.path):
+            return None
+        from tmux_mcp.policy import protection, typed  # the parser is loaded when first needed
+
+        parts = [part for submission in action.submissions for part in typed.parts_of(submission)]
+        own_files = [self.source.path, *self.own_files]
+        decisions = [
+            *protection.refusals(policy, parts, own_files, action.cwd),
+            *typed.verdicts(policy.commands, parts),
+        ]
+        strictest = max(decisions, key=lambda decision: decision.verdict, default=None)
+        return replace(strictest, of_text=True) if strictest and strictest.verdict is not Verdict.ALLOW else None
+
     async def _approve(self, entry: Entry, question: Question, channels: Sequence[Channel], until: float) -> None:
         answer = await self.requests.take_answer(question)
         for channel in channels:
@@ -85,7 +128,9 @@ class Guard:
         if answer is Answer.NO:
             reason += ". The person declined; do not try another way without asking them"
         else:
-            request = entry.notes["request"] = await self.requests.file(question)
+            request = entry.notes["request"] = await self.requests.file(
+                question, self.mask(question.text(for_storage=True))
+            )
             reason += (
                 f". {'Nobody answered in time' if answer else 'This needs approval'}: ask the person to run "
                 f"`tmux-mcp approve {request}{self.approve_options}`, then repeat exactly this call"
@@ -99,4 +144,6 @@ def _store_failed(failure: StoreFailure) -> Decision:
 
 def _denied(entry: Entry, decision: Decision) -> Denied:
     entry.decision = decision
-    return Denied(f"[POLICY DENIED] {decision.reason.removesuffix('.')}. Rule: {decision.rule}")
+    return Denied(
+        f"[POLICY DENIED] {decision.reason.removesuffix('.')}. Rule: {decision.rule}", of_text=decision.of_text
+    )

@@ -6,7 +6,8 @@ from enum import Enum, IntEnum, auto
 from fnmatch import fnmatchcase
 from typing import Any
 
-from tmux_mcp.model import Risk
+from tmux_mcp.model import Risk, Submission
+from tmux_mcp.policy.commands.model import CommandClass
 
 EVERY_TOOL = "*"
 WINDOWS = {"minute": 60, "hour": 3600, "day": 86400}
@@ -35,6 +36,8 @@ class Action:
     pane_pid: int | None = None  # pane ids start again with each tmux server
     typed_arguments: tuple[str, ...] = ()  # those whose values reach the terminal
     at_secret_prompt: bool = False
+    submissions: tuple[Submission, ...] = ()  # the whole lines that the call would have run
+    cwd: str = "/"
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,26 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class CommandRule:
+    name: str
+    words: tuple[str, ...]
+    verdict: Verdict
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class Commands:
+    classes: Mapping[CommandClass, Verdict] = field(default_factory=dict)
+    rules: tuple[CommandRule, ...] = ()
+
+    @property
+    def restricts(self) -> bool:
+        return any(
+            verdict is not Verdict.ALLOW for verdict in (*self.classes.values(), *(rule.verdict for rule in self.rules))
+        )
+
+
+@dataclass(frozen=True)
 class Policy:
     default_deny: bool = False
     hidden: frozenset[str] = frozenset()
@@ -85,6 +108,8 @@ class Policy:
     categories: Mapping[Risk, tuple[Rule, ...]] = field(default_factory=dict)
     denied_sessions: tuple[str, ...] = ()
     read_only_sessions: tuple[str, ...] = ()
+    commands: Commands = field(default_factory=Commands)
+    redact: bool = False
     counters: Mapping[str, Counter] = field(default_factory=dict)  # those that conditions can read
     warnings: tuple[str, ...] = ()
 
@@ -117,3 +142,4 @@ class Decision:
     rule: str | None = None
     reason: str = ""
     claims: tuple[Claim, ...] = ()
+    of_text: bool = False

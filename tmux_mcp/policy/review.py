@@ -9,7 +9,7 @@ from tmux_mcp.policy.engine import denied_outright
 from tmux_mcp.policy.model import Effect, Policy
 
 GRADE_METHOD = (
-    "Each tool scores by its category: read 1, write 2, execute 4, destructive 5. A rate limit or a condition takes "
+    "Each tool scores by its category: read 1, write 2, execute 4, destructive 5. A limit or a condition takes "
     "off 1, approval caps the score at 2, and a denied or hidden tool scores 0. The highest score gives the grade: "
     "up to 1 is A, 2 is B, 3 is C, 4 is D and 5 is F."
 )
@@ -62,7 +62,8 @@ def standing(policy: Policy, tool: Reviewed) -> Standing:
     rules = policy.rules_for(tool.name, tool.risk)
     if any(rule.effect is Effect.ASK and not rule.conditions for rule in rules):
         return Standing.APPROVAL
-    return Standing.LIMITED if any(rule.limit or rule.conditions for rule in rules) else Standing.OPEN
+    judged = tool.risk is Risk.EXECUTE and policy.commands.restricts
+    return Standing.LIMITED if judged or any(rule.limit or rule.conditions for rule in rules) else Standing.OPEN
 
 
 def grade(policy: Policy, tools: Iterable[Reviewed]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from tmux_mcp.backends.protocol import ALL_HISTORY
 from tmux_mcp.errors import BadInput
@@ -68,7 +69,7 @@ async def search(term: Terminal, pattern: Pattern, session_name: str | None) -> 
             batch.append(pending.pop(0))
             rows += batch[-1].history_size + batch[-1].height
         for screen in await term.backend.look_at_many([pane.id for pane in batch], ALL_HISTORY):
-            for index, text in pattern.lines_in("\n".join(screen.lines)):
+            for index, text in pattern.lines_in(term.mask("\n".join(screen.lines))):
                 yield Hit(screen.pane.id, index + 1, text)
 
 
@@ -83,12 +84,13 @@ async def read_output(
     """`start` is a line and a character in it. With `regex` unset, a pattern is text first, then a regex."""
     if job.markers.visible and not job.ended:
         await Observer(term, term.watch(job.pane_id)).observe()
+    blocks = partial(job.output.numbered_blocks, mask=term.mask)
     if pattern is None:
-        found = paging.page(job.output, *start, max_lines)
+        found = paging.page(blocks, job.output.line_count, *start, max_lines)
     else:
-        found = paging.matches(job.output, Pattern(pattern, bool(regex)), start[0], max_lines)
+        found = paging.matches(blocks, Pattern(pattern, bool(regex)), start[0], max_lines)
         if regex is None and not found.text and (expression := _as_regex(pattern)):
-            found = paging.matches(job.output, expression, start[0], max_lines)
+            found = paging.matches(blocks, expression, start[0], max_lines)
     facts: Facts = {"status": job.status or Status.RUNNING, "exit_code": job.exit_code, "pane": job.pane_id}
     facts |= {"job": job.id, "total_lines": job.output.line_count, **job.caveats, **job.output.loss}
     return Report(facts | found.facts, found.text)

@@ -11,6 +11,7 @@ from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.jobs import Job
 from tmux_mcp.terminal.keys import ENTER
+from tmux_mcp.terminal.lines.draft import Draft
 from tmux_mcp.terminal.observing import Observer, Sight
 from tmux_mcp.terminal.output.folding import Folder
 from tmux_mcp.terminal.output.transcript import Transcript
@@ -80,6 +81,7 @@ class _Launch:
         term, watch, state, foreground = self._term, self._watch, self._sight.state, self._sight.foreground
         self.job.shell_pid = state.shell.pid if state.shell else None
         watch.jobs.append(self.job)
+        watch.draft = Draft()
         after_job = Transcript(term.spool, Folder(width=self._pane.width, keep_fullscreen=True))
         streamed = not self._markers.visible
         watch.record(term.client, Recording(after_job, self._sight.screen, job=self.job, streamed=streamed))

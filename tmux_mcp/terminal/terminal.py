@@ -2,14 +2,14 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import anyio
 
 from tmux_mcp.backends.protocol import Backend
 from tmux_mcp.backends.scratch import Scratch
-from tmux_mcp.model import Screen
+from tmux_mcp.model import Mask, Screen, Submission
 from tmux_mcp.terminal.jobs import Jobs
 from tmux_mcp.terminal.output.spool import Spool
 from tmux_mcp.terminal.watch import HOLD_SECONDS, Watch
@@ -31,6 +31,8 @@ class Terminal:
     client: str = ""
     deadline: float = math.inf  # on the monotonic clock
     shows_session: Callable[[str], bool] = lambda name: True
+    mask: Mask = str  # for text that is searched or paged, before it is cut into pieces
+    vet: Callable[[Sequence[Submission]], None] | None = None  # raises to keep lines from being submitted
 
     def watch(self, pane_id: str) -> Watch:
         if pane_id not in self.watches:

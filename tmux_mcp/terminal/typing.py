@@ -10,6 +10,7 @@ from tmux_mcp.errors import NotFound, Refused
 from tmux_mcp.model import Foreground, Pane, Report, Screen, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import keys, prompts, targets
+from tmux_mcp.terminal.lines.foresight import foresee
 from tmux_mcp.terminal.output.echo import Echo
 from tmux_mcp.terminal.output.folding import Folder
 from tmux_mcp.terminal.output.transcript import Transcript
@@ -77,9 +78,33 @@ async def _type(term: Terminal, watch: Watch, strokes: Strokes, *, look_first: b
                 if look_first or screen is None or not watch.tapped:
                     screen = await term.backend.look(watch.pane_id)
                 with anyio.CancelScope(shield=True):  # text without its Enter would be half done
-                    await _deliver(term, watch, screen, strokes(screen.pane))
+                    await (_deliver_vetted if term.vet else _deliver)(term, watch, screen, strokes(screen.pane))
             except NotFound:
                 raise await targets.not_found(term, Target(watch.pane_id)) from None
+
+
+async def _deliver_vetted(term: Terminal, watch: Watch, screen: Screen, strokes: Sequence[bytes]) -> None:
+    """Types up to each line that only the screen can show, and has that judged before it is submitted."""
+    assert term.vet
+    while True:
+        foresight = await foresee(term, watch, b"".join(strokes))
+        term.vet(foresight.submissions)
+        now, strokes = _cut(strokes, foresight.safe_bytes)
+        await _deliver(term, watch, screen, now)
+        watch.draft = foresight.draft
+        if not strokes:
+            return
+        if time.monotonic() > term.deadline:
+            raise Refused(f"Time ran out after part of the input. Look at pane {watch.pane_id}, and send less at once.")
+
+
+def _cut(strokes: Sequence[bytes], size: int) -> tuple[list[bytes], list[bytes]]:
+    before, after = [], []
+    for stroke in strokes:
+        before.append(stroke[:size])
+        after.append(stroke[size:])
+        size = max(size - len(stroke), 0)
+    return list(filter(None, before)), list(filter(None, after))
 
 
 async def _deliver(term: Terminal, watch: Watch, screen: Screen, strokes: Sequence[bytes]) -> None:

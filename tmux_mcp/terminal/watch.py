@@ -11,6 +11,7 @@ from tmux_mcp.backends.protocol import Backend, Tap
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Screen
 from tmux_mcp.terminal.jobs import Job
+from tmux_mcp.terminal.lines.draft import Draft
 from tmux_mcp.terminal.recording import Recording
 
 HOLD_SECONDS = 60.0  # how long the tap outlives the last call, so that a later wait misses nothing
@@ -26,6 +27,7 @@ class Watch:
         self.jobs: list[Job] = []  # running, outermost first: `ssh host`, then a command there
         self.recordings: dict[str, Recording] = {}  # by client
         self.empty_prompts: dict[str, str] = {}  # what stood left and right of the cursor with nothing typed
+        self.draft = Draft()
         self.last_screen: Screen | None = None
         self.checked_for_typing = False
         self.announces_prompts = self.prompted_since_job = self.still_at_that_prompt = False

@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Target
 from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal.typing import Strokes
 
 MOST_TEXT_BYTES = 1 << 20
 
@@ -72,6 +73,16 @@ class Args(BaseModel):
     @property
     def may_create_session(self) -> bool:
         return False
+
+    @property
+    def scripts(self) -> tuple[str, ...]:
+        """Shell text that the call would run."""
+        return ()
+
+    @property
+    def strokes(self) -> Strokes | None:
+        """What the call would type. An `execute` tool with neither this nor scripts cannot be judged."""
+        return None
 
     def pinned_to(self, pane_id: str) -> Self:
         if "pane_id" not in type(self).model_fields:

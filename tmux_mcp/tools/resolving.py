@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
 
 from tmux_mcp.errors import NotFound
-from tmux_mcp.model import Target
+from tmux_mcp.model import Reading, Risk, Submission, Target
 from tmux_mcp.policy.model import Action
 from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.lines.foresight import foresee
 from tmux_mcp.terminal.state import wants_secret
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args
@@ -16,10 +17,20 @@ from tmux_mcp.tools.tool import Tool
 
 def as_sent(tool: Tool, args: Args) -> Action:
     """With no look at tmux. A session is taken under the name that tmux would give it, too."""
-    arguments: dict[str, Any] = args.model_dump(exclude_unset=True)
     name = args.target.session_name
-    sessions = tuple(dict.fromkeys([re.sub("[.:]", "_", name), name])) if name else ()
-    return Action(tool.name, tool.risk, arguments, sessions, args.target.pane_id, typed_arguments=args.typed_arguments)
+    submissions = [Submission(script, Reading.SCRIPT) for script in args.scripts]
+    if tool.risk is Risk.EXECUTE and not args.scripts and not args.strokes:
+        submissions.append(Submission("", Reading.UNREADABLE))
+    return Action(
+        tool.name,
+        tool.risk,
+        arguments=args.model_dump(exclude_unset=True),
+        sessions=tuple(dict.fromkeys([re.sub("[.:]", "_", name), name])) if name else (),
+        pane_id=args.target.pane_id,
+        typed_arguments=args.typed_arguments,
+        submissions=tuple(submissions),
+        cwd=str(Path.cwd()),
+    )
 
 
 async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]:
@@ -38,9 +49,12 @@ async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]
         await targets.look(term, target)  # for its explanation
         raise NotFound("The panes changed during the call. See tmux_list_panes, and try again.")
     pane = places[0]
-    secret = bool(args.typed_arguments) and wants_secret(
-        await term.backend.look(pane.id), await term.backend.foreground(pane)
-    )
     sessions = tuple(dict.fromkeys(place.session for place in places))
-    action = replace(action, sessions=sessions, pane_id=pane.id, pane_pid=pane.pid, at_secret_prompt=secret)
+    action = replace(action, sessions=sessions, pane_id=pane.id, pane_pid=pane.pid, cwd=pane.cwd)
+    if args.typed_arguments:
+        secret = wants_secret(await term.backend.look(pane.id), await term.backend.foreground(pane))
+        action = replace(action, at_secret_prompt=secret)
+    if term.vet and (strokes := args.strokes):
+        foresight = await foresee(term, term.watch(pane.id), b"".join(strokes(pane)))
+        action = replace(action, submissions=foresight.submissions)
     return action, args if job else args.pinned_to(pane.id)

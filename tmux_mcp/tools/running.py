@@ -25,6 +25,10 @@ class RunCommand(Awaiting):
         return command
 
     @property
+    def scripts(self) -> tuple[str, ...]:
+        return (self.command,)
+
+    @property
     def may_create_session(self) -> bool:
         return not (self.pane_id or self.session_name)
 

@@ -39,5 +39,9 @@ def tool(risk: Risk, reason: str, ability: str | None = None) -> Callable[[Handl
     return declare
 
 
-def as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+class Json(str):
+    """A reply that must still parse after its secrets are masked."""
+
+
+def as_json(value: object) -> Json:
+    return Json(json.dumps(value, ensure_ascii=False, separators=(",", ":")))

@@ -14,12 +14,15 @@ class SendText(Awaiting):
     text: Text = Field(description="Typed exactly; key names are not looked for.")
     enter: bool = Field(False, description="Press Enter after the text.")
 
+    @property
+    def strokes(self) -> typing.Strokes:
+        return typing.text_strokes(self.text, self.enter)
+
 
 @tool(Risk.EXECUTE, "Text typed at a shell or REPL runs as a command.")
 async def tmux_send_text(term: Terminal, args: SendText) -> Report:
     """Type text into a REPL, editor or prompt, and get what the pane printed in response."""
-    strokes = typing.text_strokes(args.text, args.enter)
-    return await typing.type_and_answer(term, args.target, strokes, args.timeout, args.pattern)
+    return await typing.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
 
 
 class PressKeys(Awaiting):
@@ -28,12 +31,15 @@ class PressKeys(Awaiting):
         min_length=1, max_length=10_000, description="tmux key names, such as C-c, Enter, Escape, Up, F5, q."
     )
 
+    @property
+    def strokes(self) -> typing.Strokes:
+        return typing.key_strokes(self.keys)
+
 
 @tool(Risk.EXECUTE, "Keys can type and submit a command, or stop a program.")
 async def tmux_press_keys(term: Terminal, args: PressKeys) -> Report:
     """Press keys in order, and get what the pane printed in response."""
-    strokes = typing.key_strokes(args.keys)
-    return await typing.type_and_answer(term, args.target, strokes, args.timeout, args.pattern)
+    return await typing.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
 
 
 class SendKeys(Targeted):
@@ -41,15 +47,17 @@ class SendKeys(Targeted):
     keys: Text = Field(description="One key name (C-c, Up), or else text to type exactly.")
     literal: bool = Field(False, description="Do not press Enter afterwards.")
 
+    @property
+    def strokes(self) -> typing.Strokes:
+        if keys.is_key_name(self.keys):
+            return typing.key_strokes([self.keys] if self.literal else [self.keys, "Enter"])
+        return typing.text_strokes(self.keys, enter=not self.literal)
+
 
 @tool(Risk.EXECUTE, "Text typed at a shell or REPL runs as a command.")
 async def tmux_send_keys(term: Terminal, args: SendKeys) -> Report:
     """Send text or one key, then Enter, without waiting for a response."""
-    if keys.is_key_name(args.keys):
-        strokes = typing.key_strokes([args.keys] if args.literal else [args.keys, "Enter"])
-    else:
-        strokes = typing.text_strokes(args.keys, enter=not args.literal)
-    return Report({"status": "sent", "pane": await typing.type_only(term, args.target, strokes)})
+    return Report({"status": "sent", "pane": await typing.type_only(term, args.target, args.strokes)})
 
 
 TOOLS = (tmux_send_text, tmux_press_keys, tmux_send_keys)

@@ -33,8 +33,8 @@ def test_a_job_over_its_budget_loses_its_start_and_says_so(scratch):
     assert 80_000 <= lost < 90_000
     assert stored_bytes(scratch) <= 200_000
     assert transcript.line_count == 100_000
-    assert paging.page(transcript, 1, 1, 1).text == f"{lost + 1:09}"
-    assert paging.page(transcript, 99_999, 1, None).text == "000099999\n000100000"
+    assert paging.page(transcript.numbered_blocks, 100_000, 1, 1, 1).text == f"{lost + 1:09}"
+    assert paging.page(transcript.numbered_blocks, 100_000, 99_999, 1, None).text == "000099999\n000100000"
 
 
 def test_over_the_total_budget_the_oldest_job_goes_first(scratch):

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Collection, Mapping
 
 from tmux_mcp.model import Risk
+from tmux_mcp.policy.files.commands import read_commands
 from tmux_mcp.policy.files.document import read_document
 from tmux_mcp.policy.files.fields import Field
 from tmux_mcp.policy.files.problems import Problems, suggestion
@@ -12,7 +13,18 @@ from tmux_mcp.policy.model import EVERY_TOOL, Policy, Rule
 
 Offered = Mapping[str, Collection[str]]  # each tool's name, and the names of its arguments
 
-_SECTIONS = ("version", "description", "default", "hide", "tools", "all_tools", "categories", "sessions")
+_SECTIONS = (
+    "version",
+    "description",
+    "default",
+    "hide",
+    "tools",
+    "all_tools",
+    "categories",
+    "sessions",
+    "commands",
+    "redact",
+)
 _GLOBAL_SCOPE = "_global"
 _RESOLVED_ARGUMENTS = ("session_name", "pane_id")
 
@@ -52,6 +64,8 @@ def parse_policy(data: bytes, file: str, offered: Offered) -> Policy:
         categories=categories,
         denied_sessions=_globs(root["sessions"]["deny"]),
         read_only_sessions=_globs(root["sessions"]["read_only"]),
+        commands=read_commands(root["commands"]),
+        redact=root["redact"].flag(),
         counters=reader.counters if reader.state_paths else {},
         warnings=tuple(problems.warnings),
     )

@@ -48,13 +48,13 @@ class PolicySource:
         self._offered = offered
         self._loaded = self._seen = self._signature()
         self._seen_at = 0.0
-        self._policy = load(self.path, offered) if self.path else Policy()
+        self.last = load(self.path, offered) if self.path else Policy()
 
     def current(self) -> Policy:
         signature = self._signature()
         if signature != self._loaded and self._has_settled(signature):
             self._reload(signature)
-        return self._policy
+        return self.last
 
     def _has_settled(self, signature: tuple[float, ...]) -> bool:
         if signature != self._seen:
@@ -67,10 +67,10 @@ class PolicySource:
         try:
             policy, trouble = load(self.path, self._offered), None
         except InvalidPolicy as error:
-            policy, trouble = self._policy, str(error)
+            policy, trouble = self.last, str(error)
         if signature != self._signature():
             return
-        self._policy, self._loaded, self.trouble = policy, signature, trouble
+        self.last, self._loaded, self.trouble = policy, signature, trouble
         if trouble:
             logger.warning("%s\nThe last good policy stays in force.", trouble)
         else:

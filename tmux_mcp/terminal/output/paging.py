@@ -1,18 +1,19 @@
 """One page of a transcript, or the lines of it that match."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from tmux_mcp.model import Facts, Report
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal.output.clipping import REPLY_CHARS
-from tmux_mcp.terminal.output.transcript import Transcript
+
+Blocks = Callable[[int], Iterator[tuple[int, str]]]  # from a line on: text, with the number of its first line
 
 _MATCH_CHARS = 2000
 
 
-def page(transcript: Transcript, start_line: int, start_char: int, max_lines: int | None) -> Report:
+def page(blocks: Blocks, line_count: int, start_line: int, start_char: int, max_lines: int | None) -> Report:
     """Ends between lines. A line too long for one page goes on at `next_char`."""
-    first, text = _text_from(transcript, start_line, start_char)
+    first, text = _text_from(blocks, start_line, start_char)
     lines = text[: REPLY_CHARS + 1].split("\n")
     unfinished = lines.pop()
     if unfinished and len(text) <= REPLY_CHARS:
@@ -22,15 +23,15 @@ def page(transcript: Transcript, start_line: int, start_char: int, max_lines: in
         return Report(rest, unfinished[:REPLY_CHARS])
     lines = lines[:max_lines]
     following = first + len(lines)
-    more = following if following <= transcript.line_count else None
+    more = following if following <= line_count else None
     return Report({"start_line": first, "next_line": more}, "\n".join(lines))
 
 
-def matches(transcript: Transcript, pattern: Pattern, start_line: int, max_lines: int | None) -> Report:
+def matches(blocks: Blocks, pattern: Pattern, start_line: int, max_lines: int | None) -> Report:
     """Each matching line after its number, as `grep -n` prints them."""
     found: list[str] = []
     room = REPLY_CHARS
-    for number, line in _matching_lines(transcript, pattern, start_line):
+    for number, line in _matching_lines(blocks, pattern, start_line):
         if len(line) > _MATCH_CHARS:
             line = f"{line[:_MATCH_CHARS]} [... omitted_chars={len(line) - _MATCH_CHARS} ...]"
         entry = f"{number}:{line}"
@@ -41,9 +42,9 @@ def matches(transcript: Transcript, pattern: Pattern, start_line: int, max_lines
     return Report({"matches": len(found)}, "\n".join(found))
 
 
-def _text_from(transcript: Transcript, start_line: int, start_char: int) -> tuple[int, str]:
+def _text_from(blocks: Blocks, start_line: int, start_char: int) -> tuple[int, str]:
     first, text, to_skip = 0, "", start_char - 1
-    for number, block in transcript.numbered_blocks(start_line):
+    for number, block in blocks(start_line):
         first = first or number
         skipped = min(to_skip, len(block.partition("\n")[0]))
         to_skip = 0 if "\n" in block else to_skip - skipped
@@ -53,8 +54,8 @@ def _text_from(transcript: Transcript, start_line: int, start_char: int) -> tupl
     return first or start_line, text
 
 
-def _matching_lines(transcript: Transcript, pattern: Pattern, start_line: int) -> Iterator[tuple[int, str]]:
-    for first, block in transcript.numbered_blocks(start_line):
+def _matching_lines(blocks: Blocks, pattern: Pattern, start_line: int) -> Iterator[tuple[int, str]]:
+    for first, block in blocks(start_line):
         if block:
             for index, line in pattern.lines_in(block.removesuffix("\n")):
                 yield first + index, line

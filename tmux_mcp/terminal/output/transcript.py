@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tmux_mcp.model import Facts, Report
+from tmux_mcp.model import Facts, Mask, Report
 from tmux_mcp.terminal.output.clipping import HEAD_CHARS, REPLY_CHARS, TAIL_CHARS, clip, join_ends
 from tmux_mcp.terminal.output.folding import Folder
 from tmux_mcp.terminal.output.spool import Extent, Log, Spool
@@ -69,16 +69,16 @@ class Transcript:
             offset += len(data)
             yield data.decode(errors="ignore")
 
-    def numbered_blocks(self, start_line: int) -> Iterator[tuple[int, str]]:
+    def numbered_blocks(self, start_line: int, mask: Mask = str) -> Iterator[tuple[int, str]]:
         """Blocks from the start of a line on, each with the number of its first line."""
         passed = self._log.before_line(start_line)
         number = passed.newlines + 1
         for block in self.blocks(passed.size):
             following = number + block.count("\n")
             if number >= start_line:
-                yield number, block
+                yield number, mask(block)
             elif following >= start_line:
-                yield start_line, block.split("\n", start_line - number)[-1]
+                yield start_line, mask(block).split("\n", start_line - number)[-1]
             number = following
 
     def preview(self, start_line: int = 1) -> Report:

@@ -1,0 +1,8 @@
+version: "1"
+description: Everyday work flows, whatever would destroy something waits for a person, and secrets are masked.
+commands:
+  destructive: require_approval
+categories:
+  destructive:
+    rules: [{action: require_approval, reason: Ends programs and loses unsaved work}]
+redact: true

@@ -1,0 +1,58 @@
+"""Follows keys through a line, as far as every line editor agrees on them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+_KEYS = re.compile(r"\x1b(?:\[[0-?]*[@-~]|O.)|[\x00-\x1f\x7f]|[^\x00-\x1f\x7f]+", re.DOTALL)
+_SUBMITS = ("\r", "\n", "\x0f", "\x1bOM")
+_ONLY_EDITS = re.compile(r"[\x01\x02\x05\x06\x0b\x0c\x0e\x10\x12\x14\x19\t]|\x1b(?:[\[O][A-DHF]|\[[134]~)")
+
+
+@dataclass
+class Edit:
+    """A line, and what some keys make of it."""
+
+    line: str = ""
+    certain: bool = True  # the keys so far have only one meaning
+    known: bool = True  # `line` is at least a fair guess
+    fullscreen: bool = False
+    finished: list[str] = field(default_factory=list)  # submitted
+    at_risk: list[str] = field(default_factory=list)  # there when a key came that might run it
+    cancelled: bool = False
+
+    def feed(self, keys: str) -> Iterator[int]:
+        """Yields the offset of each key that would submit a line which only the screen can show."""
+        for found in _KEYS.finditer(keys):
+            key = found[0]
+            if key in _SUBMITS:
+                if not self.certain:
+                    yield found.start()
+                if self.known:
+                    self.finished.append(self.line)
+                self._start_line()
+            elif key == "\x03" or (key == "\x1b" and self.fullscreen):
+                self.cancelled = True
+                self._start_line()
+            elif key in ("\x7f", "\x08", "\x15", "\x17"):
+                self.line = _shortened(self.line, key)
+                self.certain = self.certain and self.fullscreen
+            elif key >= " " or (key == "\t" and self.fullscreen):
+                self.line += key
+            elif not self.fullscreen:
+                # C-x C-e, M-C-e and C-d can run a line, and zsh's Tab runs its substitutions.
+                if not _ONLY_EDITS.fullmatch(key) or (key == "\t" and re.search(r"\$\(|`", self.line)):
+                    if not self.known:
+                        yield found.start()
+                    elif self.line:
+                        self.at_risk.append(self.line)
+                self.certain = self.known = False
+
+    def _start_line(self) -> None:
+        self.line, self.certain, self.known = "", True, True
+
+
+def _shortened(line: str, key: str) -> str:
+    if key == "\x17":
+        return line[: line.rstrip().rfind(" ") + 1]
+    return "" if key == "\x15" else line[:-1]

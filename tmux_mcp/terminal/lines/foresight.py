@@ -1,0 +1,116 @@
+"""Works out what input would submit, from what was typed before and from the screen."""
+
+import time
+from dataclasses import dataclass, replace
+
+from tmux_mcp.errors import NotFound
+from tmux_mcp.model import Reading, Submission
+from tmux_mcp.terminal import prompts
+from tmux_mcp.terminal.lines import on_screen
+from tmux_mcp.terminal.lines.draft import Draft
+from tmux_mcp.terminal.lines.editing import Edit
+from tmux_mcp.terminal.lines.readers import SHELL, Reader, reader_of
+from tmux_mcp.terminal.observing import Observer, Sight
+from tmux_mcp.terminal.state import Activity
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.watch import Watch
+
+_QUIET_SECONDS, _REMOTE_QUIET_SECONDS, _SETTLE_SECONDS = 0.15, 0.5, 3.0
+_EARLIER_CHARS = 200_000
+_CLEAR_LINE, _INTERRUPT = b"\x05\x15", b"\x03"
+
+
+@dataclass(frozen=True)
+class Foresight:
+    submissions: tuple[Submission, ...]
+    safe_bytes: int  # how much can be typed before the screen must be read again
+    draft: Draft  # after that much
+
+
+async def foresee(term: Terminal, watch: Watch, data: bytes) -> Foresight:
+    keys = data.decode(errors="replace")
+    sight, draft = await _look(term, watch, settled=not keys.isprintable())
+    reader = draft.reader if draft.reader and draft.line and sight.state.relayed else reader_of(sight)
+    prompt = on_screen.prompt_at_cursor(sight.view, watch.empty_prompts) if draft.prompt is None else draft.prompt
+    earlier = _earlier(sight, draft, reader, prompt)
+    starts = _starting_lines(sight, draft, reader, prompt)
+
+    submissions: list[Submission] = []
+    stop = len(keys)
+    for start in starts:
+        edit = Edit(start or "", fullscreen=reader.fullscreen)
+        stop = min([stop, *edit.feed(keys)])
+        for text in filter(None, ["\n".join(edit.finished) + "\n" * bool(edit.finished), *edit.at_risk]):
+            if start is None or earlier is None:
+                submissions.append(Submission(text, Reading.UNREADABLE))
+            # A first C-c drops the earlier lines; to be safe, judge the text both with them and without.
+            for before in dict.fromkeys([earlier or "", "" if edit.cancelled else earlier or ""]):
+                submissions += reader.submissions((before + text).removesuffix("\n"), keys.replace("\r", "\n"))
+
+    edit = Edit(starts[0] or "", fullscreen=reader.fullscreen)
+    list(edit.feed(keys[:stop]))
+    touched = bool(edit.line) or not edit.certain
+    kept = "" if edit.cancelled else earlier or ""
+    after = Draft(
+        edit.line,
+        certain=edit.certain and (draft.certain or bool(edit.finished) or edit.cancelled),
+        prompt=prompt if touched and not edit.finished else None,
+        reader=reader if not edit.finished else None,
+        earlier=(kept + "".join(f"{line}\n" for line in edit.finished))[-_EARLIER_CHARS:] * (not reader.secret),
+        earlier_prompt=draft.earlier_prompt if kept else prompt,
+        pid=sight.screen.pane.pid,
+    )
+    return Foresight(tuple(dict.fromkeys(submissions)), len(keys[:stop].encode()), after)
+
+
+async def withdraw(term: Terminal, watch: Watch) -> bool:
+    """Clears a refused line that this server typed, so that the next Enter does not run it."""
+    sight, draft = await _look(term, watch, settled=False)
+    continued = bool(draft.earlier) and reader_of(sight) == SHELL and prompts.is_continuation(sight.view)
+    typed = bool(draft.line) or not draft.certain
+    if typed or continued:
+        fullscreen = sight.state.activity is Activity.FULLSCREEN
+        await term.backend.paste(watch.pane_id, _INTERRUPT if continued or fullscreen else _CLEAR_LINE)
+        watch.draft = replace(Draft(), certain=False, prompt=draft.prompt, pid=draft.pid) if not continued else Draft()
+    return typed or continued
+
+
+async def _look(term: Terminal, watch: Watch, *, settled: bool) -> tuple[Sight, Draft]:
+    """Unless the screen already agrees with what was typed, waits for it to catch up."""
+    observer, give_up = Observer(term, watch), time.monotonic() + _SETTLE_SECONDS
+    while sight := await observer.observe():
+        draft = watch.draft if watch.draft.pid == sight.screen.pane.pid else Draft()
+        line = prompts.whole_line(sight.view)
+        agrees = draft.certain and (line.endswith(draft.line[-40:]) if draft.line else not draft.earlier or bool(line))
+        unread = sight.foreground is not None and sight.foreground.unread and not sight.foreground.canonical
+        quiet = observer.quiet_for >= (_REMOTE_QUIET_SECONDS if sight.state.relayed else _QUIET_SECONDS)
+        if not settled or ((agrees or quiet) and not unread) or time.monotonic() > give_up:
+            return sight, draft
+        await watch.changed(0.02)
+    raise NotFound(f"Pane {watch.pane_id} has closed. See tmux_list_panes for another.")
+
+
+def _starting_lines(sight: Sight, draft: Draft, reader: Reader, prompt: str) -> list[str | None]:
+    """What the line may hold already, likeliest first. None if that cannot be told."""
+    screen = sight.view
+    left = prompts.whole_line(screen)
+    if reader.fullscreen:
+        return [draft.line, *([left] if left.startswith((":", "!")) and left != draft.line else [])]
+    if reader.secret or (draft.certain and left == prompt + draft.line and draft.line):
+        return [draft.line]
+    if not draft.certain:
+        return [on_screen.line_after(screen, prompt) if left.strip() or prompt.strip() else None]
+    # The person may have typed too, or cleared the line.
+    return list(dict.fromkeys([*filter(None, [draft.line]), on_screen.text_at_cursor(screen, prompt)]))
+
+
+def _earlier(sight: Sight, draft: Draft, reader: Reader, prompt: str) -> str | None:
+    """The lines that this one continues. None if there are some, and they are not known."""
+    if reader.fullscreen or reader.secret:
+        return ""
+    if reader.program:
+        return draft.earlier if prompt != draft.earlier_prompt and draft.earlier_prompt[-2:] not in ("$ ", "% ") else ""
+    at_line_start = replace(sight.view, pane=replace(sight.view.pane, cursor_x=prompts.cells(prompt)))
+    if prompts.is_continuation(at_line_start) or (prompt == "> " != draft.earlier_prompt and draft.earlier):
+        return draft.earlier or None
+    return ""

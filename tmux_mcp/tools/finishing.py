@@ -1,0 +1,52 @@
+"""What the gate does once a call has run, or has been denied."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+from tmux_mcp.errors import Denied, TmuxMcpError
+from tmux_mcp.model import Mask, Report, masked
+from tmux_mcp.policy.model import Action
+from tmux_mcp.terminal.lines.foresight import withdraw
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.tools.arguments import Args
+from tmux_mcp.tools.tool import Json, Reply, as_json
+
+
+def finished(reply: Reply, args: Args, mask: Mask | None = None) -> str:
+    if isinstance(reply, Report):
+        facts = reply.facts | {"class": _class_of(args.scripts)} if args.scripts else reply.facts
+        return str(Report(facts, mask(reply.text) if mask else reply.text))
+    if mask is None:
+        return reply
+    return as_json(masked(json.loads(reply), mask)) if isinstance(reply, Json) else mask(reply)
+
+
+@contextmanager
+def errors_masked(mask: Mask) -> Iterator[None]:
+    """An error may quote the screen or the call."""
+    try:
+        yield
+    except TmuxMcpError as error:
+        error.args = (mask(str(error)),)
+        raise
+
+
+@asynccontextmanager
+async def clearing_denied_line(term: Terminal, action: Action, args: Args) -> AsyncIterator[None]:
+    try:
+        yield
+    except Denied as denial:
+        watch = term.watches.get(action.pane_id or "")
+        if denial.of_text and watch and args.strokes:
+            with suppress(TmuxMcpError):
+                async with watch.input_lock:
+                    if await withdraw(term, watch):
+                        denial.args = (f"{denial}. What was typed of that line before has been cleared",)
+        raise
+
+
+def _class_of(scripts: tuple[str, ...]) -> str:
+    from tmux_mcp.policy.commands.classifier import classify  # the parser is loaded when first needed
+
+    return max((classify(script).worst.command_class for script in scripts), key=lambda each: each.rank)
