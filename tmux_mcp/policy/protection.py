@@ -32,10 +32,12 @@ _MOST_FOLDERS = 20
 def refusals(policy: Policy, parts: Sequence[Part], own_files: Sequence[Path], cwd: str) -> Iterator[Decision]:
     folders = _possible_folders(parts, cwd)
     own = {form for path in own_files for form in (str(path), os.path.realpath(path))}
+    # A database client is one part, with the file's name, and the statement that it runs is another.
+    changing = {part.argv[:1] for part in parts if part.command_class is not CommandClass.READ}
     for part in parts:
         if not part.argv:
             continue
-        changes = part.command_class is not CommandClass.READ
+        changes = part.argv[:1] in changing
         if _overrules_us(part):
             yield _refusal("Only a person may answer for tmux-mcp or call it directly; ask them")
         elif (
