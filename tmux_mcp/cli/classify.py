@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 
 import click
 
@@ -20,7 +21,7 @@ def classify(settings: Settings, command: tuple[str, ...], jsonl: bool) -> None:
     if jsonl == bool(command):
         raise click.UsageError("Give either a command, in quotes, or --jsonl.")
     if jsonl:
-        for line in click.get_binary_stream("stdin"):
+        for line in sys.stdin.buffer:
             click.echo(json.dumps(_answer(line)))  # echo flushes, so a caller can wait for each answer
     else:
         _explain(command[0] if len(command) == 1 else shlex.join(command))

@@ -11,7 +11,8 @@ from tmux_mcp.policy.commands.variables import ASSIGNMENT
 _SUBMITTING_KEYS = ("enter", "c-m", "c-j", "kpenter")
 _OTHER_KEY = re.compile(r"[CMS]-.+|Up|Down|Left|Right|Home|End|B?Tab|BSpace|DC|Escape")
 _COMMAND_SETTING = re.compile(
-    r"(?:(?:proxy|local|remote|knownhosts)command[= ]|alias\.[^=]*=!|[\w.]*(?:pager|editor|sshcommand|fsmonitor|external)=)(.+)",
+    r"(?:(?:proxy|local|remote|knownhosts)command[= ]|alias\.[^=]*=!|pager\.\w+="
+    r"|[\w.]*(?:pager|editor|sshcommand|fsmonitor|external)=)(.+)",
     re.IGNORECASE | re.DOTALL,
 )
 _PACKAGE_VERSION = re.compile(r"(?<=.)(?:@|==)[\w.^~-]+$")

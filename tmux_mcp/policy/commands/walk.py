@@ -55,15 +55,19 @@ class Walk:
         if not valid:
             self.give_up(" ".join(word.text for each in commands for word in each.words), "the text is not valid shell")
         for command in commands:
+            if command.defines and command.words:
+                self.parts.append(_judge_definition(command.words[0].text, commands))
+                self._budget.spend(steps=len(commands) // 8)
             self._command(command, input_of(command, stdin), depth)
 
     def _command(self, command: Command, stdin: Word | None, depth: int) -> None:
         if command.runs:
             self._argv(command.words, stdin, depth)
         expanded = list(command.words)
+        output = output_of(command) if command.redirects else None
         for redirect in command.redirects:
             expanded.append(redirect.body or redirect.target)
-            if part := judge_redirect(redirect, output_of(command)):
+            if part := judge_redirect(redirect, output):
                 self.parts.append(part)
         for word in expanded:
             for tokens in word.substitutions:
@@ -105,6 +109,15 @@ class Walk:
                     self._argv(inner, stdin, depth + 1)
                 else:
                     self.code(name, language, inner[0], stdin, depth)
+
+
+def _judge_definition(name: str, commands: list[Command]) -> Part:
+    def calls_it(command: Command | None) -> bool:
+        return bool(command and command.words and command.words[0].text == name)
+
+    if any(calls_it(command) and calls_it(command.source) for command in commands):
+        return Part(("function", name), CommandClass.DESTRUCTIVE, f"{name} pipes into itself, as a fork bomb does")
+    return Part(("function", name), CommandClass.WRITE, f"changes what the name {name} runs")
 
 
 def _is_computed(word: Word, name: str) -> bool:

@@ -1,5 +1,6 @@
 """Chooses the reader for a language, and the language for a running program."""
 
+import re
 from dataclasses import replace
 
 from tmux_mcp.policy.commands.languages.editors import read_editor_input
@@ -12,6 +13,8 @@ from tmux_mcp.policy.commands.model import CommandClass
 from tmux_mcp.policy.commands.programs.matcher import look_up
 from tmux_mcp.policy.commands.syntax.tokens import Word
 
+_LEADING_EXPANSION = re.compile(r"[$`]|\{\}|\Z")
+_ONE_EXPANSION = re.compile(r"(?:\$\w+|\$\{\w+\}|\$\(.*\)|`.*`|\{\})\Z")  # `${n}p` is only an address
 READERS = {
     "awk": read_awk,
     "editor": read_editor_input,
@@ -25,7 +28,7 @@ READERS = {
 
 def read_code(language: str, code: Word) -> Reading:
     reading = READERS[language](code.text)
-    wholly_computed = code.computed and code.text[:1] in ("", "$", "`", "{") and language != "sed"
+    wholly_computed = code.computed and (_ONE_EXPANSION if language == "sed" else _LEADING_EXPANSION).match(code.text)
     if wholly_computed and reading.command_class.rank < CommandClass.UNKNOWN.rank:
         return replace(reading, command_class=CommandClass.UNKNOWN, reason="runs code that is not in the text")
     return reading

@@ -7,7 +7,7 @@ from tmux_mcp.policy.commands.languages.reading import Reading
 from tmux_mcp.policy.commands.languages.sql import read_sql
 from tmux_mcp.policy.commands.model import CommandClass
 
-_STRING = re.compile(r""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'""")
+_STRING = re.compile(r""""((?:[^"\\\n]|\\.)*+)"?|'((?:[^'\\\n]|\\.)*+)'?""")
 _DESTRUCTIVE = re.compile(
     r"\b(?:rmtree|remove_tree|removedirs|rmdir|unlink|(?:rm|rmdir|unlink|remove|emptyDir|truncate)Sync|rm_rf?|rm_f|killpg"
     r"|remove_(?:entry|dir)\w*|os\.(?:remove|kill|truncate)|(?:process|Process)\.kill|(?:fs|promises|FileUtils)\.rm"
@@ -17,7 +17,7 @@ _DESTRUCTIVE = re.compile(
 )
 _SHELL_OUT = re.compile(
     r"\b(?:system|[pP]open|exec|execSync|execFile(?:Sync)?|spawn(?:Sync)?|shell_exec|passthru|os\.execute|check_output"
-    r"|check_call|getoutput|(?:subprocess|sp)\.(?:run|call))\b\s*\(?\s*[rf]?"
+    r"|check_call|getoutput|(?:subprocess|sp)\.(?:run|call))\b\s*+\(?\s*+[rf]?"
     rf"((?:[\[\s,]*+(?:{_STRING.pattern}))++)"
 )
 _SHELL_ESCAPE = re.compile(r"^[ \t]*(?:!+|%s[xc] |%system |%(?=rm))(.+)|%x[({](.{1,500}?)[)}]", re.MULTILINE)

@@ -5,10 +5,14 @@ import re
 from tmux_mcp.policy.commands.languages.reading import Reading, worst_of
 from tmux_mcp.policy.commands.model import CommandClass
 
-# Dialects disagree on whether a backslash escapes a quote, so a text is read both ways.
+# Dialects disagree on what quotes and what starts a comment, so a text is read in each way.
 _HIDDEN = tuple(
-    re.compile(rf"""{string}|"[^"]*"|`[^`]*`|--(?=\s)[^\n]*|/\*(?!!)(?:.*?\*/|.*)""", re.DOTALL)
-    for string in (r"'[^']*'", r"'(?:[^'\\]|\\.)*+'")
+    re.compile(rf"""{dialect}|"[^"]*"|`[^`]*`|/\*(?!!)(?:.*?\*/|.*)""", re.DOTALL)
+    for dialect in (
+        r"'[^']*'|--(?=\s)[^\n]*",
+        r"'(?:[^'\\]|\\.)*+'?|(?:#|--(?=\s))[^\n]*",
+        r"'[^']*'|--[^\n]*|\$(\w*+)\$(?:.*?\$\1\$|.*)",
+    )
 )
 _CLIENT_COMMAND = re.compile(r"\\[A-Za-z!?][^\\\n;]*|^[ \t]*\.[a-z].*", re.MULTILINE)
 _SHELL_ESCAPE = re.compile(
@@ -21,6 +25,8 @@ _READING_CLIENT_COMMAND = re.compile(
 )
 _DESTROYS = re.compile(
     r"(?:^|\b(?:begin|then|analyze|loop)\s+|[()]\s*)(drop\b|truncate\b(?!\s*\()|delete\b|dropall\b)"
+    r"|^(?!explain|show|grant|revoke).*?\b(drop(?=\s+(?:table|database|schema)\b)"
+    r"|delete(?=\s+from\b)|truncate(?=\s+table))"
     r"|^(kill|shutdown|purge|reset\s+(?:master|slave|replica|binary))\b"
     r"|^alter\b.*\b(drop|truncate|delete\s+where)\s(?!\s*(?:not\s+null|default)\b)"
     r"|\b(pg_terminate_backend|pg_drop_replication_slot)\b|^(update)\b(?!.*\bwhere\b)|^(insert\s+overwrite)",
@@ -32,19 +38,19 @@ _READS = re.compile(
 )
 _CHANGES = re.compile(
     r"\b(?:insert|update|merge|into|create|alter|grant|revoke|vacuum|analyze(?!\s+(?:select|with|verbose))(?=\s+\w+$)"
-    r"|reindex|copy|comment\s+on|refresh)\b"
+    r"|exec|reindex|copy|comment\s+on|refresh)\b"
 )
 _WRITES = re.compile(
     r"(?:set|commit|end|start|rename|replace|load|analyze|optimize|flush|pragma|attach|lock|cluster)\b"
 )
-_CALL = re.compile(r"\b([a-z_]\w*+)\(")
+_CALL = re.compile(r"\b([a-z_]\w*+)\s*+\(")
 _PURE_FUNCTION = re.compile(
     r"count|sum|avg|min|max|now|version|coalesce|nullif|ifnull|if|cast|round|floor|ceil|abs|lower|upper|length|trim"
     r"|concat\w*|substr\w*|replace|extract|date\w*|time|strftime|to_\w+|age|year|month|day|current_\w+|database|user"
     r"|\w+_agg|group_concat|jsonb?_\w+|row_number|rank|dense_rank|lag|lead|over|filter|in|any|all|exists|values|as|and|or"
     r"|not|on|using|from|where|select|explain|distinct|left|right|split_part|unnest|generate_series|greatest|least"
     r"|random|rand|md5|typeof|varchar|numeric|decimal|percentile_\w+|pg_\w*size\w*|pg_get_\w+|pg_is_\w+|pg_last_\w+"
-    r"|\w+_(?:info|xinfo|list|check)"
+    r"|\w+_(?:info|xinfo|list|check)|join|by|when|then|else|having|lateral|union|between|array|group"
 )
 
 
@@ -52,7 +58,7 @@ def read_sql(text: str) -> Reading:
     shell = tuple(next(filter(None, found.groups()), "") for found in _SHELL_ESCAPE.finditer(text))
     readings = [Reading(CommandClass.UNKNOWN, "runs a shell command", shell)] if shell else []
     for hidden in _HIDDEN:
-        bare = hidden.sub(lambda found: " " if found[0][0] in "-/" else " x ", text)
+        bare = hidden.sub(lambda found: " " if found[0][0] in "-/#" else " x ", text)
         readings += [_read_client_command(command.strip()) for command in _CLIENT_COMMAND.findall(bare)]
         statements = _CLIENT_COMMAND.sub(";", bare).lower().replace("/*!", "(").split(";")
         readings += [_read_statement(statement.strip()) for statement in statements if statement.strip()]

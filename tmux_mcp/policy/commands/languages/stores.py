@@ -11,8 +11,10 @@ _REDIS = {
     r"|slaveof|swapdb|client kill|cluster (?:reset|forget|flushslots)|(?:script|function) (?:flush|kill|delete)"
     r"|acl deluser|xgroup destroy|debug (?:segfault|reload)|json\.del|ft\.dropindex",
     CommandClass.READ: r"m?get|getrange|getbit|strlen|exists|type|p?ttl|keys|[hsz]?scan|dbsize|info|ping|echo|time|role"
-    r"|h(?:m?get|getall|keys|vals|len|exists)|l(?:range|len|index|pos)|s(?:members|card|ismember|randmember|inter|union)"
-    r"|z(?:(?:rev)?range(?:byscore|bylex)?|card|score|(?:rev)?rank|count)|x(?:(?:rev)?range|len|info|read|pending)"
+    r"|h(?:m?get|getall|keys|vals|len|exists)|l(?:range|len|index|pos)"
+    r"|s(?:members|card|ismember|randmember|inter|union)"
+    r"|z(?:(?:rev)?range(?:byscore|bylex)?|card|score|(?:rev)?rank|count)"
+    r"|x(?:(?:rev)?range|len|info|read|pending)"
     r"|select|monitor|lastsave|randomkey|object|p?subscribe|pubsub|bitcount|json\.get|quit|exit|help|auth|config get"
     r"|client (?:list|info)|cluster (?:info|nodes|slots|shards)|memory (?:usage|stats|doctor)|slowlog (?:get|len)"
     r"|acl (?:list|whoami|users)|latency (?:latest|history|doctor)",
@@ -32,7 +34,7 @@ _EFFECTS = {
     CommandClass.WRITE: "makes changes",
 }
 _METHOD = re.compile(r"\b(\w++)\s*\(")
-_MONGO_HELPER = re.compile(r"\s*(?:(?:show|use) [\w-]+|exit|quit|it|db)?[\s;]*")
+_MONGO_HELPER = re.compile(r"\s*+(?:(?:show|use) [\w-]+|exit|quit|it|db)?[\s;]*")
 
 
 def read_redis(text: str) -> Reading:

@@ -4,10 +4,11 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from tmux_mcp.policy.commands.programs.catalogue import Program, find_program
+from tmux_mcp.policy.commands.programs.catalogue import Program, find_subcommand
 from tmux_mcp.policy.commands.programs.rules import Option
-from tmux_mcp.policy.commands.syntax.tokens import Word
+from tmux_mcp.policy.commands.syntax.tokens import TooComplex, Word
 
+_LONGEST_CLUSTER = 1000
 _SWITCHED_OFF = ("false", "none", "no", "0")
 
 
@@ -18,6 +19,7 @@ class Arguments:
     options: list[Option] = field(default_factory=list)
     operands: list[Word] = field(default_factory=list)
     code: list[tuple[str, list[Word]]] = field(default_factory=list)  # by language
+    asks_for_help: bool = False
     count: int = 0  # of the words after the last subcommand
 
     @property
@@ -35,7 +37,7 @@ def sort_arguments(program: Program, words: Sequence[Word]) -> Arguments:
             break
         if word.text.startswith("-") and word.text != "-":
             _read_option(found, word, pending)
-        elif not found.operands and (subcommand := find_program(f"{found.program.name} {word.text}")):
+        elif not found.operands and (subcommand := find_subcommand(found.program, word.text)):
             found.programs.append(subcommand)
             found.subcommands.append(word.text)
             found.count = len(pending)
@@ -55,13 +57,17 @@ def _cancels_dry_run(name: str, value: str) -> bool:
 
 def _read_option(found: Arguments, word: Word, pending: deque[Word]) -> None:
     program = found.program
+    # Only a whole word counts: the `h` in `-fpath` asks for nothing.
+    found.asks_for_help |= word.text in program.help
     name, equals, value = word.text.partition("=")
     if name.startswith("--") or program.single_dash or (len(name) > 2 and name in program.values):
         _add_option(found, name, replace(word, text=value) if equals else None, pending)
         return
+    if len(word.text) > _LONGEST_CLUSTER and word.text[1:_LONGEST_CLUSTER].isalpha():
+        raise TooComplex
     if len(word.text) > 2:
         found.options.append((word.text, ""))
-    for index, letter in enumerate(word.text[1:64], start=2):
+    for index, letter in enumerate(word.text[1:_LONGEST_CLUSTER], start=2):
         takes_value = f"-{letter}" in program.values or f"-{letter}" in program.attached
         attached = replace(word, text=word.text[index:]) if takes_value and word.text[index:] else None
         _add_option(found, f"-{letter}", attached, pending)

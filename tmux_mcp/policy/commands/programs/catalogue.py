@@ -11,7 +11,8 @@ from tmux_mcp.policy.commands.programs.rules import Rule, parse_rule
 
 @dataclass(frozen=True)
 class Program:
-    name: str
+    name: str  # the first in its table
+    spelling: str  # the one that it was looked up by
     rules: tuple[Rule, ...]
     values: frozenset[str]  # options that take a value
     attached: frozenset[str]  # options that take a value only if it is joined to them
@@ -27,13 +28,18 @@ def find_program(name: str) -> Program | None:
     return _compile(name) if name in tables() else None
 
 
+def find_subcommand(program: Program, word: str) -> Program | None:
+    """`podman exec` has no table, and so shares that of `docker exec`."""
+    return find_program(f"{program.spelling} {word}") or find_program(f"{program.name} {word}")
+
+
 def read_data(name: str) -> dict[str, Any]:
     return tomllib.loads((files(__package__) / name).read_text(encoding="utf-8"))
 
 
 @functools.cache
 def tables() -> dict[str, dict[str, Any]]:
-    """Each program's table. A table's first name is the one that its subcommands' tables use."""
+    """Each program's table, under each of its names."""
     found: dict[str, dict[str, Any]] = {}
     for family in (files(__package__) / "families").iterdir():
         if not family.name.endswith(".toml"):
@@ -52,6 +58,7 @@ def _compile(name: str) -> Program:
     code = {option: language for language, options in table.get("code", {}).items() for option in options.split()}
     return Program(
         name=table["name"],
+        spelling=name,
         rules=tuple(parse_rule(line) for line in table.get("rules", "").splitlines() if line.strip()),
         values=frozenset(table.get("values", "").split()) | frozenset(code),
         attached=frozenset(table.get("attached", "").split()),

@@ -49,9 +49,11 @@ def judge_program(name: str, words: Sequence[Word], *, has_input: bool) -> Verdi
     verdict.code += arguments.code
     operands = [word.text for word in arguments.operands]
     for floor in (rule for each in arguments.programs for rule in each.rules if rule.floor):
-        raises = floor.command_class.rank > verdict.command_class.rank or floor.opaque
-        if raises and floor.match(operands, arguments.options, has_input) is not None:
-            verdict.command_class, verdict.opaque = floor.command_class, floor.opaque
+        if floor.match(operands, arguments.options, has_input) is None:
+            continue
+        verdict.opaque |= floor.opaque
+        if floor.command_class.rank > verdict.command_class.rank:
+            verdict.command_class = floor.command_class
             verdict.reason = _explain(label, floor)
     hides_option = any(word.pattern and _HIDDEN_OPTION.match(word.text) for word in words)
     if verdict.command_class is CommandClass.READ and (hides_option or not look_up(name)):
@@ -82,7 +84,7 @@ def _decide(label: str, arguments: Arguments, has_input: bool) -> Verdict:
 def _asks_for_help(arguments: Arguments) -> bool:
     # Elsewhere than alone, BSD tools take `--help` for a file name and carry on.
     alone = ("--help", "--version")[: 1 if arguments.subcommands else 2] if arguments.count == 1 else ()
-    return any(not value and (name in alone or name in arguments.program.help) for name, value in arguments.options)
+    return arguments.asks_for_help or any(name in alone for name, _ in arguments.options)
 
 
 def _explain(label: str, rule: Rule) -> str:

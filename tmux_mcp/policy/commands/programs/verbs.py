@@ -20,15 +20,17 @@ def _verbs() -> dict[str, str]:
 def judge_verbs(operands: Sequence[str]) -> tuple[CommandClass, str] | None:
     """The class and the word that decides it. The first verb decides, as later words are usually names."""
     reading = None
+    passes_on = False
     words = operands[:_LEADING_OPERANDS]
     for index, word in enumerate(words):
         kind = _kind(word)
         # After a reading verb, `delete-me` is a name; but in `logs delete`, `logs` was the noun.
         if kind in ("destructive", "write") and (reading is None or word in _verbs()):
             return CommandClass(kind), word
+        passes_on |= kind == "runs"
         if kind == "read" or (kind == "read_if_last" and index == len(operands) - 1):
             reading = reading or word
-    return (CommandClass.READ, reading) if reading else None
+    return (CommandClass.READ, reading) if reading and not passes_on else None
 
 
 def _kind(word: str) -> str | None:

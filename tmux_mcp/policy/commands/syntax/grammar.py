@@ -23,18 +23,32 @@ class Command:
     redirects: list[Redirect] = field(default_factory=list)
     piped: bool = False  # its input may come from another command, or from a redirect of its block
     source: "Command | None" = None  # the simple command that pipes into it
+    defines: bool = False  # it is the name of a function being defined
     runs: bool = True  # false for the words of a `for` or `case` header, a function's name and a block's redirects
 
 
 def group(tokens: list[Token]) -> tuple[list[Command], bool]:
     """The commands, and whether they form valid shell. Invalid text still yields what lies between its operators."""
     outline, runs = _outline(tokens)
+    offsets = _parse(outline)
+    for offset, command in runs.items():
+        command.defines = outline.startswith("x ()", offset) or outline.endswith("function ", 0, offset)
+        command.runs = not command.defines and (
+            offsets is None or offset in offsets or _follows_block(outline, offset, command)
+        )
+    return list(runs.values()), offsets is not None
+
+
+def _follows_block(outline: str, offset: int, command: Command) -> bool:
+    """Words after a block's redirect are a command to zsh, though the outline hides them from the grammar."""
+    return outline[offset] == ">" and bool(command.words)
+
+
+@functools.lru_cache(maxsize=256)  # most lines share a few outlines
+def _parse(outline: str) -> frozenset[int] | None:
+    """Where commands start, or None after a syntax error."""
     root = Parser(_bash()).parse(outline.encode()).root_node
-    if not root.has_error:
-        commands = set(_command_offsets(root))
-        for offset, command in runs.items():
-            command.runs = offset in commands or outline[offset] == ">" and bool(command.words)
-    return list(runs.values()), not root.has_error
+    return None if root.has_error else frozenset(_command_offsets(root))
 
 
 @functools.cache

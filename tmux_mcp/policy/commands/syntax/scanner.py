@@ -12,6 +12,10 @@ from tmux_mcp.policy.commands.syntax.words import WordReader
 
 _BLANKS = re.compile(r"(?:[ \t]|\\\n(?!\Z))*+")
 _COMMENT = re.compile(r"#[^\n]*")
+# Most words are bare or wholly quoted, and need none of the word reader's care.
+_SIMPLE_WORD = re.compile(
+    r"""(?:(?![#!])([^ \t\n;&|<>()'"`$\\*?\[{]++)|'([^'\\]*+)'|"([^"`$\\]*+)")(?=[ \t\n;&|)]|\Z)"""
+)
 _LINE = re.compile(r"([^\n]*)\n?")
 _REDIRECT = re.compile(r"(?:\d{1,4}|\{\w+\})?(?:<<<|<<-?|<[>&]|>[>&|]|[<>](?!\())|&>>?")
 _OPERATOR = re.compile(r";;&?|;&|&&|\|\||\|&|[;&|\n()]")
@@ -22,6 +26,7 @@ _BLOCK_AHEAD = re.compile(r"[ \t]+(?:-p[ \t]+)?(?=\(|(?:\{|!|\[\[|if|for|while|u
 _COMMAND_LIKE = re.compile(r"\(\(\s*[A-Za-z/][\w/]*\s+-*[A-Za-z/~.]")
 _CLOSERS = {"if": "fi", "case": "esac", "{": "}", "(": ")"} | dict.fromkeys(("for", "select", "while", "until"), "done")
 _RESERVED = frozenset({*_CLOSERS, *_CLOSERS.values(), "then", "elif", "else", "do", "function"})
+_SPECIAL = _RESERVED | {"in", "[[", "end", "!", "time"}
 _BEFORE_A_NAME = ("for", "select", "case", "function")
 _BEFORE_MORE = ("&&", "||", "|", "|&", "()")
 
@@ -55,7 +60,7 @@ class Scanner(WordReader):
         level = _Level()
         while self.take(_BLANKS) and self.position < len(self.text):
             self.budget.spend(depth=self.depth + len(level.awaited))
-            if nested and self.at(")") and not level.awaited:
+            if nested and not level.awaited and self.at(")"):
                 self.position += 1
                 if level.heredocs:
                     self.findings.doubts.append("has a heredoc that outlasts its substitution")
@@ -75,7 +80,9 @@ class Scanner(WordReader):
         return Scanner(text, self.budget, self.findings, self.depth + 1).scan()
 
     def _read_token(self, level: _Level) -> None:
-        if comment := self.take(_COMMENT):
+        if simple := self.take(_SIMPLE_WORD):
+            self._place_word(level, Word(simple[1] or simple[2] or simple[3] or "", quoted=not simple[1]))
+        elif comment := self.take(_COMMENT):
             self.findings.comments.append(comment[0])
         elif redirect := self.take(_REDIRECT):
             self._read_redirect(level, redirect[0])
@@ -91,7 +98,9 @@ class Scanner(WordReader):
 
     def _place_word(self, level: _Level, word: Word) -> None:
         bare = "" if word.quoted else word.text
-        if bare in ("in", "do") and level.back(2) in _BEFORE_A_NAME:
+        if bare not in _SPECIAL and not bare.endswith("="):
+            level.tokens.append(word)
+        elif bare in ("in", "do") and level.back(2) in _BEFORE_A_NAME:
             level.add(bare)
         elif self.at("(") and _ARRAY_NAME.fullmatch(bare):
             level.tokens.append(self._read_array(word))

@@ -140,7 +140,10 @@ class WordReader(ABC):
         word.text += content
         self.position = end + 1
         ends_in_escape = (len(content) - len(content.rstrip("\\"))) % 2
-        if ends_in_escape and _SEPARATOR.search(self.text, end, max(end, self.text.rfind("'"))):
+        if not ends_in_escape:
+            return
+        self.budget.spend(characters=(len(self.text) - end) // 16)
+        if _SEPARATOR.search(self.text, end, max(end, self.text.rfind("'"))):
             self.findings.doubts.append("has a quote that fish and bash end in different places")
 
     def _read_expansion(self, word: Word, *, in_quotes: bool) -> None:
