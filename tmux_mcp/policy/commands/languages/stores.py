@@ -18,7 +18,8 @@ _REDIS = {
     r"|select|monitor|lastsave|randomkey|object|p?subscribe|pubsub|bitcount|json\.get|quit|exit|help|auth|config get"
     r"|client (?:list|info)|cluster (?:info|nodes|slots|shards)|memory (?:usage|stats|doctor)|slowlog (?:get|len)"
     r"|acl (?:list|whoami|users)|latency (?:latest|history|doctor)",
-    CommandClass.WRITE: r"[mhlp]?set\w*|hmset|h?(?:incr|decr)\w*|append|p?expire\w*|persist|[lr]push|b?[lrs]pop|[szx]add"
+    CommandClass.WRITE: r"[mhlp]?set\w*|hmset|h?(?:incr|decr)\w*|append|p?expire\w*|persist|[lr]push|b?[lrs]pop"
+    r"|[szx]add"
     r"|[lsz]rem|zincrby|publish|rename|copy|(?:bg)?save|bgrewriteaof|config (?:set|rewrite)|json\.set|xack|multi|exec",
 }
 _MONGO = {
