@@ -1,0 +1,1 @@
+"""Draws captured panes as a PNG. Needs Pillow, which the `screenshot` extra installs."""
