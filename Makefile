@@ -23,6 +23,8 @@ bench: .venv/ready $(TOOLS)/peer/bin/libtmux-mcp
 	@scripts/install-programs tmux
 	$(BIN)/python -m benchmarks.compare $(TOOLS)/peer/bin/libtmux-mcp
 	$(BIN)/python -m benchmarks.policy
+	$(BIN)/python -m benchmarks.fleet
+	$(BIN)/python -m benchmarks.classifier
 
 docs: .venv/ready
 	$(BIN)/python -m tmux_mcp.tools.reference >docs/tools.md

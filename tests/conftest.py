@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from tests.support.agent import in_process
 from tests.support.needs import require
+from tests.support.person import Person
 from tests.support.sshd import SSHD, running_sshd
 from tests.support.tmux import BINARY, SHELLS, Tmux, furnish
 from tmux_mcp.cli.build import build_gate
@@ -66,15 +67,34 @@ def agent(gate):
 
 
 @pytest.fixture
+def full(tmux, home):
+    """An agent with every toolset."""
+    chosen = Settings(
+        socket=tmux.socket, tmux=BINARY, toolsets="all", state_dir=str(home / "state"), agents="mine=cat -n"
+    )
+    with in_process(build_gate(chosen)) as connected:
+        yield connected
+
+
+@pytest.fixture
+def person(tmux, pane):
+    attached = Person(tmux)
+    yield attached
+    attached.leave()
+
+
+@pytest.fixture
 def governed(tmux, home):
     """Connects an agent under a policy: a preset's name, a path, or the text of a file."""
     with ExitStack() as stack:
 
-        def connect(policy, **options):
+        def connect(policy, toolsets="core", **options):
             if isinstance(policy, str) and ":" in policy:
                 (home / "policy.yaml").write_text(policy)
                 policy = home / "policy.yaml"
-            chosen = Settings(socket=tmux.socket, tmux=BINARY, policy=str(policy), state_dir=str(home / "state"))
+            chosen = Settings(
+                socket=tmux.socket, tmux=BINARY, toolsets=toolsets, policy=str(policy), state_dir=str(home / "state")
+            )
             return stack.enter_context(in_process(build_gate(chosen), **options))
 
         yield connect

@@ -4,54 +4,70 @@ import subprocess
 import sys
 
 import pytest
+from mcp.shared.exceptions import MCPError
 
 from tests.support.agent import over_stdio
 from tests.support.needs import shared_data
 from tests.support.tmux import PROMPT, until
 
-SAMPLES = {"command": "touch ran", "text": "touch ran", "keys": '["x"]', "pattern": "x", "job": 1}
+SAMPLES = {
+    **dict.fromkeys(["command", "text"], "touch ran"),
+    **dict.fromkeys(["pattern", "name", "message"], "x"),
+    "keys": '["x"]',
+    "job": 1,
+    "window_id": "@0",
+    "what": "pane",
+    "layout": "tiled",
+    "how": "break",
+    "panes": [{"command": "touch ran"}],
+}
+NEEDED_TOO = {"tmux_resize": {"zoom": True}, "tmux_broadcast": {"text": "x"}, "tmux_paste": {"text": "x"}}
 
 
 def sample_arguments(tool, **target):
     required = tool.input_schema.get("required", [])
-    return {name: SAMPLES[name] for name in required if name in SAMPLES} | target
+    return {name: SAMPLES[name] for name in required if name in SAMPLES} | NEEDED_TOO.get(tool.name, {}) | target
 
 
 @pytest.mark.parametrize(
     "policy",
     ["default: deny", "hide: ['*']", "'*': {rules: [{action: deny}]}", "'*': {rules: [{action: require_approval}]}"],
 )
-def test_no_tool_or_resource_escapes(agent, governed, audited, tmux, pane, policy):
-    guarded, tools = governed(policy), agent.tools()
-    called = 0
+def test_no_tool_or_resource_escapes(full, governed, audited, tmux, pane, policy):
+    full("tmux_save_workspace", session_name="work", name="x")
+    guarded = governed(policy, toolsets="all")
+    # Under approval there is no job to ask about, as none can be started.
+    tools = [tool for tool in full.tools() if not ("approval" in policy and "job" in sample_arguments(tool))]
     for tool in tools:
         fields = tool.input_schema["properties"]
-        if "approval" in policy and "job" in tool.input_schema.get("required", []):
-            continue  # there is no job to ask about, as none can be started
-        target = (
-            {"pane_id": pane} if "pane_id" in fields else {"session_name": "work"} if "session_name" in fields else {}
-        )
-        guarded.denial(tool.name, **sample_arguments(tool, **target))
-        called += 1
-    assert len(audited()) == called >= 15
+        target = {"pane_id": pane} if "pane_id" in fields else {"session_name": "work"}
+        guarded.denial(tool.name, **sample_arguments(tool, **{name: target[name] for name in target if name in fields}))
+    uris = full.resource_uris(session_name="work", pane_id="0")
+    for uri in uris:
+        with pytest.raises(MCPError, match="POLICY DENIED"):
+            guarded.read(uri)
+    assert len(audited()) == len(tools) + len(uris) >= 42
     assert (tmux.screen(pane), tmux("list-panes", "-a", "-F", "#{pane_id}")) == (PROMPT, pane)
-    assert agent.portal.call(agent.client.list_resources).resources == []
-    assert agent.portal.call(agent.client.list_resource_templates).resource_templates == []
 
 
-def test_a_denied_session_is_absent_and_unreachable(agent, governed, tmux, pane):
+def test_a_denied_session_is_absent_and_unreachable(full, governed, tmux, pane):
     secret = tmux.shell(session="prod-db")
     tmux("new-session", "-d", "-s", "alias", "-t", "prod-db")
-    guarded = governed("sessions: {deny: [prod-*, a_b]}")
+    guarded = governed("sessions: {deny: [prod-*, a_b]}", toolsets="all")
     targets = [{"pane_id": secret}, {"session_name": "prod-db"}, {"session_name": "alias"}, {"session_name": "prod-x"}]
-    for tool in agent.tools():
+    full("tmux_save_workspace", session_name="work", name="x")
+    for tool in full.tools():
         for target in targets:
             if target.keys() <= tool.input_schema["properties"].keys() and "job" not in sample_arguments(tool):
-                assert "prod" not in guarded.denial(tool.name, **sample_arguments(tool, **target))
+                error = guarded.error(tool.name, **sample_arguments(tool, **target))
+                assert "prod" not in error and error.startswith(("[POLICY DENIED]", "Session 'alias' not found"))
     guarded.denial("tmux_create_session", session_name="a.b")
     replies = [
         guarded("tmux_list_sessions").raw,
         guarded("tmux_list_panes").raw,
+        guarded("tmux_list_windows").raw,
+        guarded.read("tmux://sessions"),
+        guarded.read("tmux://panes"),
         guarded("tmux_search", pattern=PROMPT).raw,
         guarded.error("tmux_capture_pane"),
         guarded.error("tmux_capture_pane", pane_id="%99"),
@@ -105,7 +121,7 @@ def test_rules_see_validated_values_and_no_defaults(governed, pane):
 
 def test_a_hidden_tool_is_neither_listed_nor_suggested(governed):
     agent = governed("hide: [tmux_kill_session]")
-    assert len(agent.tools()) == 15
+    assert len(agent.tools()) == 16
     assert "(hidden)" in agent.denial("tmux_kill_session")
     assert "tmux_kill_session" not in agent.error("tmux_kill_sesion") + agent.error("x")
 
@@ -154,10 +170,10 @@ def test_the_client_hears_when_a_reload_hides_a_tool(tmux, home):
 
     (home / "p.yaml").write_text("version: 1")
     with over_stdio(*tmux.flags, env={"TMUX_MCP_POLICY": str(home / "p.yaml")}, message_handler=listen) as agent:
-        assert len(agent.tools()) == 16
+        assert len(agent.tools()) == 17
         (home / "p.yaml").write_text("hide: [tmux_search]")
         until(lambda: agent("tmux_list_panes") and "notifications/tools/list_changed" in heard)
-        assert len(agent.tools()) == 15
+        assert len(agent.tools()) == 16
 
 
 @pytest.mark.parametrize("text", [None, "", "tools: 3"])

@@ -11,10 +11,9 @@ import anyio
 from tmux_mcp.errors import BackendFailure, BadInput, TmuxMcpError
 from tmux_mcp.model import Answer
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.tools.arguments import parse_arguments
 from tmux_mcp.tools.finishing import clearing_denied_line, errors_masked, finished
 from tmux_mcp.tools.resolving import resolve
-from tmux_mcp.tools.tool import Tool
+from tmux_mcp.tools.tool import Png, Tool
 
 if TYPE_CHECKING:
     from tmux_mcp.policy.approvals import Channel, Question
@@ -41,22 +40,24 @@ class Gate:
         policy = self.guard and self.guard.policy
         return [tool for tool in self.tools.values() if not (policy and policy.hides(tool.name))]
 
-    async def call(self, caller: Caller, name: str, raw: dict[str, Any]) -> str:
+    async def call(self, caller: Caller, name: str, raw: dict[str, Any]) -> str | Png:
         term = replace(self.terminal, client=caller.id, deadline=time.monotonic() + CALL_SECONDS)
         with anyio.move_on_after(CALL_SECONDS + _OVERRUN_SECONDS):
             if self.guard:
                 return await self._guarded(self.guard, term, caller, name, raw)
             tool = self.find(name)
-            args = parse_arguments(name, tool.arguments, raw)
+            args = await tool.parse(term, raw)
             return finished(await tool.run(term, args), args)
         raise BackendFailure(f"{name} ran out of time. Look at the pane before you repeat any input.")
 
-    async def _guarded(self, guard: "Guard", term: Terminal, caller: Caller, name: str, raw: dict[str, Any]) -> str:
+    async def _guarded(
+        self, guard: "Guard", term: Terminal, caller: Caller, name: str, raw: dict[str, Any]
+    ) -> str | Png:
         with guard.recording(caller.name, name, raw) as entry, errors_masked(guard.mask):
             term = replace(term, shows_session=guard.policy.shows_session, mask=guard.mask, vet=guard.vetting(entry))
             tool = self.find(name)
             try:
-                action, args = await resolve(term, tool, parse_arguments(name, tool.arguments, raw))
+                action, args = await resolve(term, tool, await tool.parse(term, raw))
             except TmuxMcpError:
                 guard.refuse_outright(entry, name, tool.risk)
                 raise

@@ -98,6 +98,11 @@ class Target:
     pane_id: str | None = None
     session_name: str | None = None
     pane_index: int | None = None
+    window_id: str | None = None  # means its active pane
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self.pane_id or self.session_name or self.window_id)
 
 
 @dataclass(frozen=True)
@@ -122,6 +127,7 @@ class Pane:
     window_active: bool
     width: int
     height: int
+    title: str  # empty unless someone set it
     command: str
     cwd: str
     pid: int

@@ -1,8 +1,4 @@
-import os
-import pty
 import re
-import select
-import subprocess
 
 import anyio
 import mcp_types
@@ -97,40 +93,6 @@ def test_with_nobody_there_an_id_approves_that_call_once(governed, tmux, pane, c
     second = request_id(agent.denial("tmux_run_command", **call))
     assert (second != first, cli("reject", second).exit_code) == (True, 0)
     assert "declined" in agent.denial("tmux_run_command", **call)
-
-
-class Person:
-    """A real tmux client on a terminal of its own."""
-
-    def __init__(self, tmux):
-        self.keyboard, terminal = pty.openpty()
-        environment = os.environ | {"TERM": "xterm"}
-        self.client = subprocess.Popen([*tmux.argv, "attach"], stdin=terminal, stdout=terminal, env=environment)
-        os.close(terminal)
-        until(lambda: tmux("list-clients"))
-
-    def reads(self, text):
-        seen = bytearray()
-
-        def more():
-            while select.select([self.keyboard], [], [], 0)[0]:
-                seen.extend(os.read(self.keyboard, 65536))
-            return text.encode() in seen
-
-        until(more)
-        return seen.decode(errors="replace")
-
-    def presses(self, keys):
-        os.write(self.keyboard, keys.encode())
-
-
-@pytest.fixture
-def person(tmux, pane):
-    attached = Person(tmux)
-    yield attached
-    os.close(attached.keyboard)
-    attached.client.kill()
-    attached.client.wait()
 
 
 @pytest.mark.parametrize(("key", "runs"), [("y", True), ("n", False), ("\r", False), ("\x03", False)])

@@ -18,6 +18,11 @@ REFUSED = [
     "sqlite3 state/state.sqlite3 'update approvals set status = 1'",
     "python3 -c \"open('policy.yaml', 'w')\"",
     "rm -rf ~",
+    "rm policy.{yaml,bak}",
+    "cp -t . /tmp/policy.yaml",
+    "curl -opolicy.yaml u",
+    "env -C state rm state.sqlite3",
+    "tmux-mcp --audit audit",
     "tmux capture-pane -p -t prod",
     "env tmux send-keys -t %1 ls Enter",
 ]
@@ -29,7 +34,12 @@ ALLOWED = [
     "cd tmux-mcp",
     "rm -rf build *.o",
     "mv /tmp/notes ~",
-    "git add .",
+    "git add . *",
+    "git commit -m 'Tighten policy.yaml and state'",
+    "python3 -c 'print(2 * 3)'",
+    "cp policy.yaml /tmp/copy",
+    "tmux-mcp policy validate policy.yaml",
+    "tmux-mcp approve --help",
     "tmux -V",
 ]
 

@@ -199,3 +199,65 @@ def test_splitting_the_input_changes_no_submitted_line(keys, cuts):
     for start, end in itertools.pairwise(edges):
         list(pieces.feed(keys[start:end]))
     assert pieces == whole
+
+
+@pytest.mark.parametrize("prompt", ["➜  proj ", "➜  proj git:(main) ✗ ", "[85% me@box ~]$ ", "me:~$", "~/p \ue0b0 "])
+def test_no_prompt_hides_a_command_or_holds_up_a_harmless_one(governed, tmux, home, prompt):
+    (home / ".bashrc").write_text(f"PS1='{prompt}'")
+    pane = tmux.start()
+    tmux.shows(pane, prompt.strip())
+    agent = governed(NO_TOUCH)
+    for route in ("keys", "pieces"):
+        assert "Hands off" in follow(agent, pane, route, "touch x").raw
+    agent.submit(pane, "echo >y")
+    until((home / "y").exists)
+
+
+@pytest.mark.parametrize("progress", ["45%% done ", "45%% (3 of 7) "])
+def test_a_busy_programs_output_is_not_taken_for_input(governed, tmux, pane, progress):
+    agent = governed(NO_TOUCH)
+    agent.run(pane, f"printf '{progress}'; sleep 99", wait_for="45%")
+    agent.denial("tmux_send_keys", pane_id=pane, keys="touch x")
+    agent("tmux_send_keys", pane_id=pane, keys="echo hi")
+
+
+def test_a_custom_continuation_prompt(governed, pane):
+    agent = governed(NO_TOUCH)
+    agent.run(pane, "PS2='... '")
+    agent.submit(pane, "echo 'a")
+    agent.denial("tmux_send_text", pane_id=pane, text="'; touch x", enter=True)
+
+
+@pytest.mark.parametrize("shell_name", ["bash", "ssh-bash"])
+@pytest.mark.parametrize(("program", "key"), [("cat", "C-d"), (f"{sys.executable} -q", "C-d"), ("sleep 99", "C-z")])
+def test_work_goes_on_after_leaving_a_program(governed, tmux, shell, home, program, key):
+    agent = governed(NO_TOUCH)
+    agent.submit(shell, program)
+    agent.press(shell, key)
+    agent.submit(tmux.at_prompt(shell), "echo >y")
+    until((home / "y").exists)
+
+
+def test_a_menu_is_not_a_command_line(governed, pane):
+    agent = governed("careful")
+    menu = "import os, tty; tty.setcbreak(0); print('? Pick'); os.read(0, 3); os.read(0, 1); print('picked')"
+    agent.run(pane, f'{sys.executable} -c "{menu}"', wait_for="Pick")
+    assert agent.press(pane, "Down", "Enter", wait_for="picked").status == "matched"
+
+
+def test_an_approval_does_not_follow_into_another_folder(governed, pane, home, cli):
+    agent = governed("careful")
+    (home / "other/data").mkdir(parents=True)
+    denial = agent.denial("tmux_run_command", pane_id=pane, command="rm -rf data")
+    assert f"In: {home}\n" in cli("approve", denial.partition("approve ")[2].split()[0]).output
+    agent.run(pane, "cd other")
+    agent.denial("tmux_run_command", pane_id=pane, command="rm -rf data")
+
+
+def test_an_abandoned_password_is_forgotten(governed, tmux, pane, cli):
+    agent = governed("careful")
+    agent.run(pane, "read -s -p Password:")
+    agent("tmux_send_keys", pane_id=pane, keys="hunter2", literal=True)
+    tmux.type(pane, "\x03", enter=False)
+    agent.denial("tmux_send_keys", pane_id=tmux.at_prompt(pane), keys="rm -rf data")
+    assert "hunter2" not in cli("approvals").output

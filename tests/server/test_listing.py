@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.support.needs import require
 
 RISKS = {
-    ("read", "low"): "list_sessions list_panes capture_pane search wait read_output",
+    ("read", "low"): "list_sessions list_panes capture_pane search wait read_output screenshot",
     ("write", "medium"): "create_session create_window split_window select_pane",
     ("execute", "high"): "run_command send_text press_keys send_keys",
     ("destructive", "critical"): "kill_pane kill_session",
@@ -33,9 +33,15 @@ def test_the_list_is_small_and_portable(agent):
 def test_the_inspector_finds_nothing_in_strict_mode(tmux):
     inspector = Path(__file__).parents[2] / ".tools/node_modules/.bin/mcp-inspector"
     require(inspector.exists(), "The MCP Inspector")
-    server = [Path(sys.executable).with_name("tmux-mcp"), "-e", f"TMUX_MCP_SOCKET={tmux.socket}"]
+    server = [
+        Path(sys.executable).with_name("tmux-mcp"),
+        "-e",
+        f"TMUX_MCP_SOCKET={tmux.socket}",
+        "-e",
+        "TMUX_MCP_TOOLSETS=all",
+    ]
     done = subprocess.run(
         [inspector, "--cli", *server, "--method", "tools/list", "--strict"], capture_output=True, text=True
     )
     assert (done.returncode, done.stderr) == (0, "")
-    assert len(json.loads(done.stdout)["tools"]) == 16
+    assert len(json.loads(done.stdout)["tools"]) == 39

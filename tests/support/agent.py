@@ -48,11 +48,11 @@ class Agent:
     def __init__(self, portal, client):
         self.portal, self.client = portal, client
 
-    def begin(self, tool, /, progress=None, **arguments):
+    def begin(self, tool, /, on_progress=None, **arguments):
         """A future, which can be cancelled."""
 
         async def call():
-            result = await self.client.call_tool(tool, arguments, progress_callback=progress)
+            result = await self.client.call_tool(tool, arguments, progress_callback=on_progress)
             return Reply(result.content[0].text, bool(result.is_error))
 
         return self.portal.start_task_soon(call)
@@ -83,6 +83,14 @@ class Agent:
         error = self.error(tool, **arguments)
         assert error.startswith("[POLICY DENIED] "), error
         return error
+
+    def read(self, uri):
+        return self.portal.call(self.client.read_resource, uri).contents[0].text
+
+    def resource_uris(self, **values):
+        fixed = self.portal.call(self.client.list_resources).resources
+        templates = self.portal.call(self.client.list_resource_templates).resource_templates
+        return [str(each.uri) for each in fixed] + [each.uri_template.format(**values) for each in templates]
 
     def tools(self):
         return self.portal.call(self.client.list_tools).tools

@@ -110,7 +110,7 @@ def test_a_long_wait_sends_progress(agent, pane):
     async def progress(done, total, message):
         seen.append(done)
 
-    waiting = agent.begin("tmux_wait", progress=progress, pane_id=pane, pattern="never")
+    waiting = agent.begin("tmux_wait", on_progress=progress, pane_id=pane, pattern="never")
     until(lambda: len(seen) >= 2)
     waiting.cancel()
     assert seen[0] < seen[1]

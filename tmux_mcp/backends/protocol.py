@@ -1,8 +1,10 @@
 """What the layers above need from a terminal program."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
+from tmux_mcp.backends.layout import Layout
+from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Answer, Foreground, Pane, Screen, Session
 
 ALL_HISTORY = -1
@@ -17,6 +19,9 @@ class Tap(Protocol):
 class Backend(Protocol):
     """Methods raise NotFound for a pane that is gone, and BackendFailure for anything else."""
 
+    @property
+    def layout(self) -> Layout: ...
+
     async def sessions(self) -> list[Session]: ...
 
     async def panes(self) -> list[Pane]: ...
@@ -27,16 +32,19 @@ class Backend(Protocol):
         """The active pane of the session with exactly this name."""
 
     async def look_at_many(self, pane_ids: Sequence[str], history: int = 0) -> list[Screen]:
-        """Panes that are gone are left out."""
+        """Panes that are gone are left out, and the screens carry no anchor."""
 
-    async def foreground(self, pane: Pane) -> Foreground | None:
-        """None where the pane's processes cannot be seen."""
+    async def foreground(self, pane: Pane, *, quick: bool = False) -> Foreground | None:
+        """None where the pane's processes cannot be seen. A quick look has only the terminal's modes."""
 
     async def hosts_us(self, pane: Pane) -> bool:
         """Whether this server runs inside the pane."""
 
     async def paste(self, pane_id: str, data: bytes) -> Screen:
         """Deliver exact bytes, or raise Refused. Returns the screen as it was just before."""
+
+    async def paste_many(self, inputs: Mapping[str, bytes]) -> dict[str, Screen | TmuxMcpError]:
+        """As `paste`, in one step, with a result or a failure for each pane."""
 
     async def tap(self, pane_id: str, receive: Callable[[bytes], None]) -> Tap | None:
         """Stream the pane's output to `receive`, ending with b"". None if it cannot be had."""

@@ -6,19 +6,18 @@ import sys
 import termios
 
 from tmux_mcp.backends.processes import ProcessTable
-from tmux_mcp.model import Foreground, Pane
+from tmux_mcp.model import Foreground, Pane, Process
 
 
-def inspect(pane: Pane, table: ProcessTable, *, our_own: bool) -> Foreground | None:
-    """None once the pane's process is gone, or if its terminal is not ours to open."""
-    entries = table.on_terminal(pane.pid, pane.tty)
-    root = next((entry for entry in entries if entry.process.pid == pane.pid), None)
-    if root is None:
+def inspect(pane: Pane, table: ProcessTable, *, our_own: bool, quick: bool = False) -> Foreground | None:
+    """None once the pane's process is gone, or if its terminal is not ours to open.
+
+    A quick look skips the process table, and takes the pane's word for what runs there.
+    """
+    named = Process(pane.pid, (pane.command,), started=0)
+    root, group = (named, [named]) if quick else _processes(pane, table)
+    if root is None or pane.dead:
         return None
-    group = sorted(
-        (entry.process for entry in entries if entry.group == root.foreground_group),
-        key=lambda process: process.pid != root.foreground_group,
-    ) or [root.process]
     try:
         descriptor = os.open(pane.tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
         try:
@@ -36,7 +35,7 @@ def inspect(pane: Pane, table: ProcessTable, *, our_own: bool) -> Foreground | N
     sees_return = not input_modes & termios.ICRNL or bool(input_modes & termios.INLCR)
     return Foreground(
         processes=tuple(group),
-        root=root.process,
+        root=root,
         canonical=bool(local_modes & termios.ICANON),
         longest_line=4095 if sys.platform == "linux" else 1023,
         echo=bool(local_modes & termios.ECHO),
@@ -44,10 +43,20 @@ def inspect(pane: Pane, table: ProcessTable, *, our_own: bool) -> Foreground | N
         passthrough=keywise and not signals and not output_modes & termios.OPOST,
         unread=unread,
         reading=reading,
-        reads_bytewise=table.reads_bytewise(group[0].pid) if reading else None,
-        polling=any(table.is_polling(process.pid) for process in group),
-        shares_files=table.shares_files(group[0].pid),
+        reads_bytewise=table.reads_bytewise(group[0].pid) if reading and not quick else None,
+        polling=not quick and any(table.is_polling(process.pid) for process in group),
+        shares_files=not quick and table.shares_files(group[0].pid),
     )
+
+
+def _processes(pane: Pane, table: ProcessTable) -> tuple[Process | None, list[Process]]:
+    """The pane's own process, and the foreground group with its leader first."""
+    entries = table.on_terminal(pane.pid, pane.tty)
+    root = next((entry for entry in entries if entry.process.pid == pane.pid), None)
+    if root is None:
+        return None, []
+    group = [entry.process for entry in entries if entry.group == root.foreground_group]
+    return root.process, sorted(group, key=lambda process: process.pid != root.foreground_group) or [root.process]
 
 
 def _has_blocked_reader(descriptor: int) -> bool:

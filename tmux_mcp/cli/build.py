@@ -33,7 +33,7 @@ def build_terminal(settings: Settings) -> Terminal:
         socket_name=settings.socket_name,
         binary=settings.tmux and os.path.expanduser(settings.tmux),  # noqa: PTH111 (Path would drop a ./)
     )
-    return Terminal(backend, scratch, Spool(scratch))
+    return Terminal(backend, scratch, Spool(scratch), lambda: settings.state_path, settings.agent_commands)
 
 
 def argument_names(tools: Mapping[str, Tool]) -> dict[str, list[str]]:

@@ -20,13 +20,14 @@ def call(settings: Settings, tool: str, pairs: tuple[str, ...]) -> None:
     arguments = read_pairs(pairs)
     gate = build_gate(settings)
 
-    async def call_once() -> str:
+    async def call_once() -> str | bytes:
         try:
             return await gate.call(Caller("cli", "tmux-mcp call"), tool, arguments)
         finally:
             await gate.terminal.close()
 
-    click.echo(anyio.run(call_once), color=True)
+    reply = anyio.run(call_once)
+    click.echo(reply, color=True, nl=isinstance(reply, str))
 
 
 def read_pairs(pairs: Sequence[str]) -> dict[str, str]:

@@ -18,7 +18,6 @@ from tmux_mcp.policy import review
 from tmux_mcp.policy.audit import Entry
 from tmux_mcp.policy.files.source import load, locate
 from tmux_mcp.policy.model import Verdict
-from tmux_mcp.tools.arguments import parse_arguments
 from tmux_mcp.tools.resolving import as_sent, resolve
 from tmux_mcp.tools.toolsets import load_tools
 
@@ -92,15 +91,17 @@ async def _explain(settings: Settings, name: str, raw: dict[str, str]) -> None:
     guard = build_guard(settings, argument_names(tools), enforcing=False)
     term = replace(build_terminal(settings), client="cli", vet=guard.vetting(Entry()))
     tool = Gate(tools, term, guard).find(name)
-    args = parse_arguments(name, tool.arguments, raw)
+    args = await tool.parse(term, raw)
     lines = []
     try:
         action, _ = await resolve(term, tool, args)
     except TmuxMcpError as error:
         action = as_sent(tool, args)
-        typed = [Submission(raw[each], Reading.AT_PROMPT) for each in args.typed_arguments]
-        action = replace(action, submissions=action.submissions or tuple(typed))
         lines.append(f"Judged as written, though as things stand the call would fail: {error}")
+    if action.pane_pid is None and not action.submissions:  # with no pane to look at, suppose an empty prompt
+        values = [action.arguments.get(each) or "" for each in args.typed_arguments]
+        texts = [each if isinstance(each, str) else "".join(key for key in each if len(key) == 1) for each in values]
+        action = replace(action, submissions=tuple(Submission(text, Reading.AT_PROMPT) for text in texts))
     decision = await guard.decide("cli", action)
     why = f"{decision.reason} (rule: {decision.rule})"
     if decision.verdict is Verdict.ALLOW:

@@ -21,6 +21,7 @@ class Settings:
     policy: str | None = None
     state_dir: str | None = None
     audit: str | None = None
+    agents: str | None = None
 
     def __post_init__(self) -> None:
         if self.socket and self.socket_name:
@@ -28,6 +29,13 @@ class Settings:
         for name in ("policy", "state_dir", "audit"):
             if getattr(self, name) == "":
                 raise BadInput(f"--{name.replace('_', '-')} is blank. Give it a value, or leave it out.")
+
+    @property
+    def agent_commands(self) -> dict[str, str]:
+        pairs = [entry.partition("=") for entry in (self.agents or "").split(";") if entry.strip()]
+        if not all(name.strip() and command.strip() for name, _, command in pairs):
+            raise BadInput(f"--agents {self.agents!r} is not NAME=COMMAND. Write, say, 'aider=aider; amp=amp'.")
+        return {name.strip(): command.strip() for name, _, command in pairs}
 
     @property
     def state_path(self) -> Path:
@@ -63,7 +71,8 @@ _OPTIONS = (
     _option("--socket", "PATH", "The tmux server's socket. Default: the one that plain tmux uses."),
     _option("--socket-name", "NAME", "The same by name, as in tmux -L."),
     _option("--tmux", "PATH", "The tmux binary. Default: from PATH or the usual folders."),
-    _option("--toolsets", "A,B", "The tools to offer. Default: core."),
+    _option("--toolsets", "A,B", "core (the default), layout, fleet or all."),
+    _option("--agents", "NAME=COMMAND;...", "More coding agents for tmux_launch."),
     _option(
         "--policy",
         "FILE|PRESET",
@@ -71,7 +80,7 @@ _OPTIONS = (
         "-c",
         "--config",
     ),
-    _option("--state-dir", "DIR", "Where counters, approvals and the audit log are kept."),
+    _option("--state-dir", "DIR", "Where counters, approvals, workspaces and the audit log are kept."),
     _option("--audit", "FILE", "The audit log. Default under a policy: audit.jsonl in the state folder."),
 )
 

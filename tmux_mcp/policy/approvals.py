@@ -27,7 +27,7 @@ class Question:
 
     @property
     def fingerprint(self) -> str:
-        """Equal only for the same call on the same pane."""
+        """Equal only for the same call on the same pane, in the same folder."""
         action = self.action
         call = [
             action.tool,
@@ -35,6 +35,8 @@ class Question:
             action.sessions,
             action.pane_id,
             action.pane_pid,
+            action.others,
+            action.folders,
             repr(action.submissions),
         ]
         return hashlib.sha256(json.dumps(call, sort_keys=True).encode()).hexdigest()
@@ -44,6 +46,10 @@ class Question:
         action = self.action
         place = [f"pane {action.pane_id}"] * bool(action.pane_id) + [f"session {name}" for name in action.sessions]
         lines = [f"The agent wants to call {action.tool}" + (f" on {', '.join(place)}" if place else "")]
+        if action.folders:
+            lines.append("In: " + ", ".join(dict.fromkeys(action.folders)).replace("\n", "\\n"))
+        if action.others:
+            lines.append("Also on: " + ", ".join(f"{pane or 'session'} ({name})" for pane, name in action.others))
         for name, value in (storable_arguments(action) if for_storage else action.arguments).items():
             if name not in ("pane_id", "session_name"):
                 shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -73,6 +73,7 @@ class AuditLog:
                 "tool": tool,
                 "session": action.sessions[0] if action and action.sessions else None,
                 "pane": action and action.pane_id,
+                **({"other_panes": [pane for pane, _ in action.others if pane]} if action and action.others else {}),
                 "arguments": masked(storable_arguments(action) if action else storable_raw(raw), mask),
                 "verdict": decision and str(decision.verdict),
                 "rule": decision and decision.rule,
@@ -130,7 +131,7 @@ class AuditLog:
 
 def generations(path: Path) -> list[Path]:
     """Oldest first."""
-    return [*(path.with_name(f"{path.name}.{age}") for age in range(OLDER_FILES, 0, -1)), path]
+    return [*(Path(f"{path}.{age}") for age in range(OLDER_FILES, 0, -1)), path]
 
 
 def _outcome(error: Exception) -> str:

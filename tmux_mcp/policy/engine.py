@@ -86,16 +86,19 @@ def _by_name(policy: Policy, tool: str) -> Iterator[Decision]:
 
 def _by_session(policy: Policy, action: Action) -> Iterator[Decision]:
     """Neither reason names the session, which the agent may not know of."""
-    if not all(map(policy.shows_session, action.sessions)):
+    if not all(map(policy.shows_session, action.all_sessions)):
         yield Decision(Verdict.DENY, "sessions.deny", "That target is off limits. Use one from tmux_list_panes")
-    if action.risk is not Risk.READ and not all(map(policy.lets_change_session, action.sessions)):
+    if action.risk is not Risk.READ and not all(map(policy.lets_change_session, action.all_sessions)):
         yield Decision(Verdict.DENY, "sessions.read_only", "That session may be read but not changed")
 
 
 def _views(action: Action) -> list[dict[str, Any]]:
-    """The arguments with the resolved target, once under each name that its pane has."""
-    resolved = {**action.arguments, "pane_id": action.pane_id} if action.pane_id else dict(action.arguments)
-    return [{**resolved, "session_name": session} for session in action.sessions] or [resolved]
+    """The arguments with the resolved target, once for each pane and each name that it has."""
+    places = [*((action.pane_id, session) for session in action.sessions), *action.others] or [(action.pane_id, "")]
+    return [
+        {**action.arguments, **{name: value for name, value in (("pane_id", pane), ("session_name", session)) if value}}
+        for pane, session in dict.fromkeys(places)
+    ]
 
 
 def _applies(rule: Rule, views: list[Values]) -> bool:

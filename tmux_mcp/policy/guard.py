@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tmux_mcp.errors import Denied, StoreFailure
-from tmux_mcp.model import Answer, Risk, Submission
+from tmux_mcp.model import Answer, Reading, Risk, Submission
 from tmux_mcp.policy import engine
 from tmux_mcp.policy.approvals import Channel, Question, Requests
 from tmux_mcp.policy.audit import AuditLog, Entry
@@ -81,7 +81,12 @@ class Guard:
     def _vet(self, entry: Entry, submissions: Sequence[Submission]) -> None:
         """For lines that came to light only while typing. It is too late to ask, so they must be plainly allowed."""
         assert entry.action
-        unseen = tuple(each for each in submissions if each not in entry.action.submissions)
+        admitted = entry.action.submissions
+        # A program's name is known only once it runs: `claude` turns out to be `node`.
+        for_programs = {each.text for each in admitted if each.reading is Reading.PROGRAM}
+        unseen = tuple(
+            each for each in submissions if each not in admitted and not (each.program and each.text in for_programs)
+        )
         decision = self._judge_text(self.policy, replace(entry.action, submissions=unseen))
         if decision and decision.verdict is Verdict.REQUIRE_APPROVAL:
             advice = "That needs approval, so give it whole to tmux_run_command or tmux_send_text"
@@ -108,7 +113,7 @@ class Guard:
         parts = [part for submission in action.submissions for part in typed.parts_of(submission)]
         own_files = [self.source.path, *self.own_files]
         decisions = [
-            *protection.refusals(policy, parts, own_files, action.cwd),
+            *protection.refusals(policy, parts, own_files, action.folders),
             *typed.verdicts(policy.commands, parts),
         ]
         strictest = max(decisions, key=lambda decision: decision.verdict, default=None)

@@ -37,7 +37,12 @@ class Action:
     typed_arguments: tuple[str, ...] = ()  # those whose values reach the terminal
     at_secret_prompt: bool = False
     submissions: tuple[Submission, ...] = ()  # the whole lines that the call would have run
-    cwd: str = "/"
+    folders: tuple[str, ...] = ()  # where they would run
+    others: tuple[tuple[str | None, str], ...] = ()  # further panes that it touches, each with its session
+
+    @property
+    def all_sessions(self) -> list[str]:
+        return list(dict.fromkeys([*self.sessions, *(session for _, session in self.others)]))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The guard guards itself: commands that would approve, rewrite or step round the policy."""
 
+import itertools
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -11,26 +12,21 @@ from tmux_mcp.policy.model import Decision, Policy, Verdict
 
 _OUR_NAME = re.compile(r"(?:.*/)?tmux[-_]mcp(?:[@=.].*)?")
 _LAUNCHERS = re.compile(r"uvx?|pipx|python[\d.]*")
-_HARMLESS_SUBCOMMANDS = {
-    "record",
-    "classify",
-    "status",
-    "audit",
-    "approvals",
-    "validate",
-    "explain",
-    "--version",
-    "--help",
-}
+_HARMLESS_SUBCOMMANDS = {"record", "classify", "status", "audit", "approvals", "validate", "explain"}
 _OVERRULING_SUBCOMMANDS = {"approve", "reject", "call"}
 _COPIERS = {"cp", "mv", "ln", "install", "rsync"}
 _TAKE_WHOLE_FOLDERS = {"rm", "mv", "trash", "trash-put"}
-_PATH_IN_WORD = re.compile(r"""[^\s'"(),;=:]+""")
+_CHANGE_WHAT_GLOBS_NAME = (
+    _COPIERS | _TAKE_WHOLE_FOLDERS | {"sed", "perl", "tee", "chmod", "chown", "truncate", ">", ">>"}
+)
+_QUOTED_OR_ASSIGNED = re.compile(r"""['"]([^'"]+)['"]|^[\w-]+=(.+)|^-[A-Za-z](.+)""")
 _MOST_FOLDERS = 20
 
 
-def refusals(policy: Policy, parts: Sequence[Part], own_files: Sequence[Path], cwd: str) -> Iterator[Decision]:
-    folders = _possible_folders(parts, cwd)
+def refusals(
+    policy: Policy, parts: Sequence[Part], own_files: Sequence[Path], starts: Sequence[str]
+) -> Iterator[Decision]:
+    folders = _possible_folders(parts, starts or [str(Path.cwd())])
     own = {form for path in own_files for form in (str(path), os.path.realpath(path))}
     # A database client is one part, with the file's name, and the statement that it runs is another.
     changing = {part.argv[:1] for part in parts if part.command_class is not CommandClass.READ}
@@ -38,7 +34,10 @@ def refusals(policy: Policy, parts: Sequence[Part], own_files: Sequence[Path], c
         if not part.argv:
             continue
         changes = part.argv[:1] in changing
-        if _overrules_us(part):
+        subcommand = _our_subcommand(part)
+        if subcommand in _HARMLESS_SUBCOMMANDS:
+            continue
+        if subcommand in (*_OVERRULING_SUBCOMMANDS, ""):  # a second server would have no policy
             yield _refusal("Only a person may answer for tmux-mcp or call it directly; ask them")
         elif (
             part.argv[0] == "tmux"
@@ -54,37 +53,57 @@ def _refusal(reason: str) -> Decision:
     return Decision(Verdict.DENY, "(self-protection)", reason)
 
 
-def _overrules_us(part: Part) -> bool:
-    ours = [at for at, word in enumerate(part.argv) if _OUR_NAME.fullmatch(word)]
-    if not ours:
-        return False
-    following = set(part.argv[ours[0] + 1 :])
-    if following & _OVERRULING_SUBCOMMANDS:
-        return ours[0] == 0 or part.command_class is not CommandClass.READ or bool(_LAUNCHERS.fullmatch(part.argv[0]))
-    return ours[0] == 0 and not following & _HARMLESS_SUBCOMMANDS  # a second server would have no policy
+def _our_subcommand(part: Part) -> str | None:
+    """None if the part does not run tmux-mcp, and empty if it would start a server."""
+    program, *words = part.argv
+    if not _OUR_NAME.fullmatch(program):
+        named = [at for at, word in enumerate(words) if _OUR_NAME.fullmatch(word)]
+        if not named or not (_LAUNCHERS.fullmatch(program) or part.command_class is CommandClass.UNKNOWN):
+            return None
+        words = words[named[-1] + 1 :]
+    if {"--help", "-h", "--version"} & set(words[-1:]) and not any(word.startswith("-") for word in words[-2:-1]):
+        return "status"  # as harmless
+    plain = [word for before, word in itertools.pairwise(["", *words]) if "=" in before or not before.startswith("-")]
+    subcommand = next((word for word in plain if not word.startswith("-") and word != "policy"), "")
+    return subcommand if subcommand in _OVERRULING_SUBCOMMANDS or _OUR_NAME.fullmatch(program) else None
 
 
-def _possible_folders(parts: Sequence[Part], cwd: str) -> list[str]:
-    folders = [cwd]
+def _possible_folders(parts: Sequence[Part], starts: Sequence[str]) -> list[str]:
+    folders = list(dict.fromkeys(starts))
     for part in parts:
-        if part.argv[:1] in (("cd",), ("pushd",)) and len(folders) < _MOST_FOLDERS:
-            folders.append(_absolute(part.argv[-1] if part.argv[1:] else "~", folders[-1]))
+        entered = [folder for flag, folder in itertools.pairwise(part.argv) if flag in ("-C", "--chdir")]
+        if part.argv[:1] in (("cd",), ("pushd",)):
+            entered = [part.argv[-1] if part.argv[1:] else "~"]
+        if entered and len(folders) < len(starts) + _MOST_FOLDERS:
+            folders.append(_absolute(entered[0], folders[-1]))
     return folders
 
 
 def _paths(part: Part, folders: list[str]) -> Iterator[tuple[str, bool]]:
-    """Each path that the words may name, and whether all that lies under it would go."""
+    """Each path that the command may change, and whether all that lies under it would go."""
     program, *words = part.argv
-    names = {name for word in words if len(word) < 4096 for name in (word, *_PATH_IN_WORD.findall(word))}
+    words = [each for word in words if len(word) < 4096 for each in _without_braces(word)]
+    names = {*words, *(name for word in words for found in _QUOTED_OR_ASSIGNED.findall(word) for name in found)}
+    taken = set(words) if program in _TAKE_WHOLE_FOLDERS else set()
     if program in _COPIERS and words:
-        names |= {f"{words[-1]}/{word.rpartition('/')[2]}" for word in words[:-1] if not word.startswith("-")}
-    taken = set(words[:-1] if program == "mv" else words) if program in _TAKE_WHOLE_FOLDERS else set()
+        into = words[words.index("-t") + 1] if "-t" in words[:-1] else words[-1]
+        sources = {word for word in words if word != into and not word.startswith("-")}
+        names -= sources if program == "cp" else set()
+        names |= {f"{into}/{source.rpartition('/')[2]}" for source in sources}
+        taken.discard(into)
+    if program not in _CHANGE_WHAT_GLOBS_NAME and part.command_class is not CommandClass.DESTRUCTIVE:
+        names = {name for name in names if not re.search(r"[*?]", name)}
     for name in names - {""}:
         for folder in folders:
             path = _absolute(name, folder)
             yield path, name in taken
             if os.path.lexists(path):
                 yield os.path.realpath(path), name in taken
+
+
+def _without_braces(word: str) -> list[str]:
+    found = re.fullmatch(r"([^{]*)\{([^{}]*,[^{}]*)\}([^}]*)", word)
+    return [found[1] + choice + found[3] for choice in found[2].split(",")] if found else [word]
 
 
 def _absolute(word: str, folder: str) -> str:

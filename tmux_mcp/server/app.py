@@ -1,26 +1,30 @@
 """The MCP server. It translates, and leaves every decision to the gate."""
 
 import asyncio
+import base64
 import functools
 import itertools
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import anyio
 import mcp_types
 from mcp.server.lowlevel import NotificationOptions
+from mcp.server.lowlevel.helper_types import ReadResourceContents
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from tmux_mcp import __version__
 from tmux_mcp.errors import ApprovalInFlight, TmuxMcpError
 from tmux_mcp.gate import Caller, Gate
-from tmux_mcp.server import pipes
+from tmux_mcp.server import pipes, resources
 from tmux_mcp.server.elicitation import Elicitation, input_required
 from tmux_mcp.server.listing import INSTRUCTIONS, describe
-from tmux_mcp.tools.tool import Tool
+from tmux_mcp.server.prompts import PROMPTS
+from tmux_mcp.tools.tool import Png, Tool
 
 _PROGRESS_SECONDS = 2.0
 
@@ -35,6 +39,7 @@ class TmuxMcpServer(MCPServer[None]):
         self.gate = gate
         self._elicitation = Elicitation()
         self._listed: list[Tool] | None = None
+        self._prompts_added = False
 
     async def list_tools(self) -> list[mcp_types.Tool]:
         self._listed = self.gate.listed()
@@ -47,6 +52,40 @@ class TmuxMcpServer(MCPServer[None]):
             await self._announce_changed_list(context)
         with _progress_reports(context):
             return await self._answer(self._caller(context), name, arguments)
+
+    async def list_resources(self) -> list[mcp_types.Resource]:
+        return resources.fixed({tool.name for tool in self.gate.listed()})
+
+    async def list_resource_templates(self) -> list[mcp_types.ResourceTemplate]:
+        return resources.templates({tool.name for tool in self.gate.listed()})
+
+    async def read_resource(
+        self, uri: Any, context: Context[None, Any] | None = None
+    ) -> Iterable[ReadResourceContents] | mcp_types.InputRequiredResult:
+        try:
+            resource, arguments = resources.call_for(str(uri))
+            reply = await self.gate.call(self._caller(context), resource.tool, dict(arguments))
+        except ApprovalInFlight as pending:
+            return input_required(pending)
+        except TmuxMcpError as error:
+            raise MCPError(mcp_types.INVALID_PARAMS, str(error)) from None
+        return [ReadResourceContents(reply, resource.mime_type)]
+
+    async def list_prompts(self) -> list[mcp_types.Prompt]:
+        self._add_prompts()
+        return await super().list_prompts()
+
+    async def get_prompt(
+        self, name: str, arguments: dict[str, Any] | None = None, context: Context[None, Any] | None = None
+    ) -> mcp_types.GetPromptResult | mcp_types.InputRequiredResult:
+        self._add_prompts()
+        return await super().get_prompt(name, arguments, context)
+
+    def _add_prompts(self) -> None:
+        """On first use, as the SDK builds a model for each."""
+        for prompt in () if self._prompts_added else PROMPTS:
+            self.prompt()(prompt)
+        self._prompts_added = True
 
     async def run_stdio_async(self) -> None:
         streams: Any = (pipes.input_lines(), pipes.Output()) if pipes.are_pipes() else ()
@@ -83,7 +122,10 @@ class TmuxMcpServer(MCPServer[None]):
             return _result(f"Internal error in tmux-mcp ({error!r}). {advice}", is_error=True)
 
 
-def _result(text: str, *, is_error: bool = False) -> mcp_types.CallToolResult:
+def _result(text: str | Png, *, is_error: bool = False) -> mcp_types.CallToolResult:
+    if isinstance(text, Png):
+        picture = mcp_types.ImageContent(type="image", data=base64.b64encode(text).decode(), mime_type="image/png")
+        return mcp_types.CallToolResult(content=[picture])
     return mcp_types.CallToolResult(content=[mcp_types.TextContent(type="text", text=text)], is_error=is_error)
 
 

@@ -24,6 +24,15 @@ async def kill_pane(term: Terminal, pane_id: str) -> Pane:
     return pane
 
 
+async def kill_window(term: Terminal, window_id: str) -> list[str]:
+    active = await targets.find_pane(term, Target(window_id=window_id))
+    panes = {pane.id: pane for pane in await term.backend.panes() if pane.window_id == window_id}
+    for pane in panes.values():
+        await targets.refuse_own_pane(term, pane, _ASK_THE_PERSON)
+    await term.backend.layout.kill_window(active)
+    return list(panes)
+
+
 async def kill_session(term: Terminal, name: str) -> list[Pane]:
     panes = await targets.visible_panes(term, name)
     for pane in panes:

@@ -6,6 +6,7 @@ import re
 from tmux_mcp.errors import BadInput
 
 ENTER, ESCAPE, BACKSPACE = b"\r", b"\x1b", b"\x7f"
+PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
 
 _PLAIN = {
     "Enter": ENTER,

@@ -107,6 +107,10 @@ def asks_secret(text: str) -> bool:
     return bool(_SECRET.search(text)) and not is_shell_prompt(text)
 
 
+def asks_yes_or_no(text: str) -> bool:
+    return bool(re.search(r"(?i)[\[(]y(?:es)?/no?\b", text))
+
+
 def asks_choice(text: str) -> bool:
     return bool(_CHOICE.search(text))
 

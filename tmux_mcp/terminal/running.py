@@ -31,7 +31,10 @@ _START_SECONDS = 5.0
 _REMOTE_BYTES_PER_SECOND = 50_000
 
 
-async def run_command(term: Terminal, target: Target, command: str, timeout: float, pattern: Pattern | None) -> Report:
+async def run_command(
+    term: Terminal, target: Target, command: str, timeout: float, pattern: Pattern | None, *, shown: bool = True
+) -> Report:
+    """A command that is not `shown` leaves nothing on the screen, if it prints nothing."""
     goal = Goal(term.until(timeout), pattern)
     prompt_by = term.until(max(timeout, _SHORTEST_WAIT_FOR_PROMPT))
     screen = await targets.look(term, target)
@@ -48,13 +51,15 @@ async def run_command(term: Terminal, target: Target, command: str, timeout: flo
     try:
         with watch.in_use():
             async with watch.input_lock:
-                job = await _start(term, watch, command, screen if is_fresh else None, prompt_by)
+                job = await _start(term, watch, command, shown, screen if is_fresh else None, prompt_by)
             return await Wait(term, watch, goal, job=job).run()
     finally:
         watch.command_lock.release()
 
 
-async def _start(term: Terminal, watch: Watch, command: str, screen: Screen | None, prompt_by: float) -> Job:
+async def _start(
+    term: Terminal, watch: Watch, command: str, shown: bool, screen: Screen | None, prompt_by: float
+) -> Job:
     if not watch.tapped:
         await watch.open_tap()
         screen = None
@@ -62,7 +67,7 @@ async def _start(term: Terminal, watch: Watch, command: str, screen: Screen | No
     sight = await readiness.wait_for_prompt(screen)
     # From the first key on, a cancel would leave the line half typed.
     with anyio.CancelScope(shield=True):
-        launch = _Launch(term, watch, sight, command, first_keys=await readiness.clear_to_type(sight))
+        launch = _Launch(term, watch, sight, command, shown, first_keys=await readiness.clear_to_type(sight))
         await launch.run()
     return launch.job
 
@@ -70,9 +75,11 @@ async def _start(term: Terminal, watch: Watch, command: str, screen: Screen | No
 class _Launch:
     """Gets one script into the shell, and sees it start."""
 
-    def __init__(self, term: Terminal, watch: Watch, sight: Sight, command: str, first_keys: bytes) -> None:
+    def __init__(
+        self, term: Terminal, watch: Watch, sight: Sight, command: str, shown: bool, first_keys: bytes
+    ) -> None:
         self._term, self._watch, self._sight = term, watch, sight
-        self._command, self._first_keys = command, first_keys
+        self._command, self._shown, self._first_keys = command, shown, first_keys
         self._pane = sight.view.pane
         self._markers = Markers(visible=not watch.tapped or sight.state.redrawn)
         self.job = Job(term.client, sight.screen, self._markers, term.spool)
@@ -121,7 +128,9 @@ class _Launch:
 
     def _script(self, dialect: Dialect, line: str, rows_below_line: int = 0) -> str:
         self.job.ending = ending_of(self._command, fish=dialect is Dialect.FISH)
-        shown = delivery.display(self._command, line, self._pane.cursor_x, self._pane.width, rows_below_line)
+        shown = delivery.display(
+            self._command if self._shown else None, line, self._pane.cursor_x, self._pane.width, rows_below_line
+        )
         receipt = str(self.job.receipt or "/dev/null")
         return script_for(dialect, Plan(self._command, self.job.ending, self._markers, shown, receipt))
 

@@ -25,6 +25,8 @@ async def visible_panes(term: Terminal, session_name: str | None = None) -> list
 
 async def look(term: Terminal, target: Target, history: int = 0, ansi: bool = False) -> Screen:
     """Finds the pane and reads it, in one call to the back end where it can."""
+    if target.window_id:
+        return await term.backend.look((await _by_window(term, target)).id, history, ansi)
     if target.pane_index is not None:
         return await term.backend.look((await _by_index(term, target)).id, history, ansi)
     try:
@@ -63,12 +65,20 @@ def places_of(panes: list[Pane], target: Target) -> list[Pane]:
         pane
         for pane in panes
         if target.session_name in (None, pane.session)
-        and (pane.id == target.pane_id if target.pane_id else pane.window_active and pane.active)
+        and target.window_id in (None, pane.window_id)
+        and (pane.id == target.pane_id if target.pane_id else pane.active and (pane.window_active or target.window_id))
     ][:1]
     if found and target.pane_index is not None:
         window = found[0].session, found[0].window_id
         found = [pane for pane in panes if (pane.session, pane.window_id) == window and pane.index == target.pane_index]
     return found + [pane for pane in panes if found and pane.id == found[0].id and pane not in found]
+
+
+async def _by_window(term: Terminal, target: Target) -> Pane:
+    if places := places_of(await visible_panes(term), target):
+        return places[0]
+    there = " there" if target.pane_id or target.session_name else ""
+    raise NotFound(f"Window {target.window_id} not found{there}. See tmux_list_windows.")
 
 
 async def _by_index(term: Terminal, target: Target) -> Pane:

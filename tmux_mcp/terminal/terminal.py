@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import anyio
 
@@ -22,6 +23,8 @@ class Terminal:
     backend: Backend
     scratch: Scratch
     spool: Spool
+    state_folder: Callable[[], Path]  # looked up only when needed
+    agents: Mapping[str, str]  # the person's own, each with its command
     hold_seconds: float = HOLD_SECONDS
     jobs: Jobs = field(default_factory=Jobs)
     watches: dict[str, Watch] = field(default_factory=dict)

@@ -24,7 +24,7 @@ _QUIET_WHEN_SURE, _QUIET_WHEN_UNSURE = 0.04, 0.4
 _FULLSCREEN_SETTLES = 0.5  # top never goes quiet
 _REPEATED_BYTES = 2000  # output this short is given whole again, rather than from where the client left off
 
-_STATUS = {
+STATUS_OF = {
     Activity.PROMPT: Status.IDLE,
     Activity.QUESTION: Status.NEEDS_INPUT,
     Activity.SECRET: Status.NEEDS_SECRET,
@@ -137,7 +137,7 @@ class Wait:
         if self._sight is None or self._looked_at <= self._state_since:
             return None
         state = self._sight.state
-        status = _STATUS.get(state.activity)
+        status = STATUS_OF.get(state.activity)
         if state.activity is Activity.PROMPT and not self._recording:
             status = Status.NEEDS_INPUT  # the job is a shell of its own, such as ssh
         if status is Status.IDLE and (self._goal.pattern or self._goal.idle):

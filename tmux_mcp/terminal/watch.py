@@ -16,7 +16,8 @@ from tmux_mcp.terminal.recording import Recording
 
 HOLD_SECONDS = 60.0  # how long the tap outlives the last call, so that a later wait misses nothing
 
-_PASTE_ON, _PASTE_OFF = b"\x1b[?2004h", b"\x1b[?2004l"
+_PASTE_MODE = b"\x1b[?2004"
+_PASTE_ON, _PASTE_OFF = _PASTE_MODE + b"h", _PASTE_MODE + b"l"
 
 
 class Watch:
@@ -29,7 +30,7 @@ class Watch:
         self.empty_prompts: dict[str, str] = {}  # what stood left and right of the cursor with nothing typed
         self.draft = Draft()
         self.last_screen: Screen | None = None
-        self.checked_for_typing = False
+        self.checked_for_typing = self.takes_pastes = False
         self.announces_prompts = self.prompted_since_job = self.still_at_that_prompt = False
         self.chunks = 0
         self.last_output = self.last_job_end = 0.0
@@ -141,7 +142,9 @@ class Watch:
                 recording.transcript.feed(after_end.get(recording.job, data) if recording.job else data)
         ended = next((job for job in self.jobs if job.ended), None)
         self.forget_ended_jobs()
-        self.announces_prompts = self.announces_prompts or _PASTE_OFF in data
+        if _PASTE_MODE in data:
+            self.announces_prompts = True
+            self.takes_pastes = data.rfind(_PASTE_ON) > data.rfind(_PASTE_OFF)
         self._follow_line_editor(after_end[ended] if ended else data)
         if not data:
             self._lose_tap()
@@ -156,7 +159,8 @@ class Watch:
             self.still_at_that_prompt = False
 
     def _lose_tap(self) -> None:
-        self._tap, self.still_at_that_prompt = None, False
+        self._tap = None
+        self.still_at_that_prompt = self.takes_pastes = False
         for recording in self._live_recordings():
             recording.streamed = False
             recording.transcript.close()

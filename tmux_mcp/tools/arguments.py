@@ -11,8 +11,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import ErrorDetails
 
 from tmux_mcp.errors import BadInput
-from tmux_mcp.model import Target
+from tmux_mcp.model import Reading, Submission, Target
 from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.typing import Strokes
 
 MOST_TEXT_BYTES = 1 << 20
@@ -44,6 +45,18 @@ def _checked_pane_id(pane_id: str) -> str:
     return pane_id
 
 
+def _checked_window_id(window_id: str) -> str:
+    if not re.fullmatch(r"@(0|[1-9][0-9]{0,8})", window_id):
+        raise ValueError(f"{window_id[:40]!r} is not a window id; use one such as @2, from tmux_list_windows")
+    return window_id
+
+
+def _distinct(pane_ids: list[str]) -> list[str]:
+    if len(set(pane_ids)) < len(pane_ids):
+        raise ValueError("names a pane twice; name each once")
+    return pane_ids
+
+
 def _decoded(value: Any) -> Any:
     """Claude Desktop sends a list as its JSON text."""
     if isinstance(value, str):
@@ -58,6 +71,8 @@ Name = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(_check
 PaneId = Annotated[str, AfterValidator(_checked_pane_id)]
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Items = Annotated[list[Item], BeforeValidator(_decoded)]
+WindowId = Annotated[str, AfterValidator(_checked_window_id)]
+PaneIds = Annotated[Items[PaneId], Field(min_length=1, max_length=500), AfterValidator(_distinct)]
 
 
 class Args(BaseModel):
@@ -68,7 +83,20 @@ class Args(BaseModel):
     @property
     def target(self) -> Target:
         """These argument names mean the same in every tool, so that no tool can act on a pane unseen."""
-        return Target(*(getattr(self, name, None) for name in ("pane_id", "session_name", "pane_index")))
+        return Target(*(getattr(self, name, None) for name in ("pane_id", "session_name", "pane_index", "window_id")))
+
+    async def prepare(self, term: Terminal) -> None:
+        """Looks up, once and before the policy decides, whatever the arguments only refer to."""
+
+    @property
+    def other_targets(self) -> tuple[Target, ...]:
+        """All else that the call would touch. A session may be one that does not exist yet."""
+        return ()
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        """Where its commands may run, besides the folder of its pane."""
+        return (".",) if self.may_create_session else ()
 
     @property
     def may_create_session(self) -> bool:
@@ -81,8 +109,17 @@ class Args(BaseModel):
 
     @property
     def strokes(self) -> Strokes | None:
-        """What the call would type. An `execute` tool with neither this nor scripts cannot be judged."""
+        """What the call would type into its target."""
         return None
+
+    @property
+    def strokes_by_pane(self) -> Mapping[str, Strokes]:
+        return {}
+
+    @property
+    def submissions(self) -> tuple[Submission, ...] | None:
+        """What the call would run, apart from strokes. An `execute` tool that declares neither cannot be judged."""
+        return tuple(Submission(script, Reading.SCRIPT) for script in self.scripts) or None
 
     def pinned_to(self, pane_id: str) -> Self:
         if "pane_id" not in type(self).model_fields:
@@ -100,6 +137,10 @@ class Targeted(Args):
 
 class Indexed(Targeted):
     pane_index: int | None = Field(None, ge=0, description="A pane of the session's current window.")
+
+
+class InWindow(Targeted):
+    window_id: WindowId | None = Field(None, description="Or a window id, such as @2; means its active pane.")
 
 
 class Awaiting(Targeted):

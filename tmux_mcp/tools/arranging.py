@@ -9,8 +9,9 @@ from tmux_mcp.tools.arguments import Args, Indexed, Name, PaneId, SomeText, Targ
 from tmux_mcp.tools.tool import as_json, tool
 
 
-def _located(pane: Pane) -> str:
-    return as_json({"session": pane.session, "window": pane.window, "pane_id": pane.id, "index": pane.index})
+def located(pane: Pane, **more: str) -> str:
+    place = {"session": pane.session, "window": pane.window, "window_id": pane.window_id}
+    return as_json({**place, "pane_id": pane.id, "index": pane.index, **more})
 
 
 class CreateSession(Args):
@@ -25,7 +26,7 @@ class CreateSession(Args):
 @tool(Risk.WRITE, "Adds a session with an idle shell.")
 async def tmux_create_session(term: Terminal, args: CreateSession) -> str:
     """Create a detached session, and get its real name and its pane."""
-    return _located(await term.backend.create_session(args.session_name, args.start_directory))
+    return located(await term.backend.create_session(args.session_name, args.start_directory))
 
 
 class CreateWindow(Args):
@@ -38,7 +39,7 @@ class CreateWindow(Args):
 async def tmux_create_window(term: Terminal, args: CreateWindow) -> str:
     """Create a window without moving the person's focus, and get its pane."""
     beside = await targets.find_pane(term, Target(session_name=args.session_name))
-    return _located(await term.backend.create_window(beside, args.window_name, args.start_directory))
+    return located(await term.backend.create_window(beside, args.window_name, args.start_directory))
 
 
 class SplitWindow(Targeted):
@@ -50,7 +51,7 @@ class SplitWindow(Targeted):
 async def tmux_split_window(term: Terminal, args: SplitWindow) -> str:
     """Split a pane. The new pane becomes active."""
     pane = await targets.find_pane(term, args.target)
-    return _located(await term.backend.split(pane, args.vertical, args.start_directory))
+    return located(await term.backend.split(pane, args.vertical, args.start_directory))
 
 
 @tool(Risk.WRITE, "Moves the person's focus, and so where their typing goes.")
@@ -58,7 +59,7 @@ async def tmux_select_pane(term: Terminal, args: Indexed) -> str:
     """Make a pane, and its window, the active one."""
     pane = await targets.find_pane(term, args.target)
     await term.backend.select(pane)
-    return _located(pane)
+    return located(pane)
 
 
 class KillPane(Args):

@@ -10,14 +10,14 @@ from tmux_mcp.policy.model import Action
 from tmux_mcp.terminal.lines.foresight import withdraw
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args
-from tmux_mcp.tools.tool import Json, Reply, as_json
+from tmux_mcp.tools.tool import Json, Png, Reply, as_json
 
 
-def finished(reply: Reply, args: Args, mask: Mask | None = None) -> str:
+def finished(reply: Reply, args: Args, mask: Mask | None = None) -> str | Png:
     if isinstance(reply, Report):
         facts = reply.facts | {"class": _class_of(args.scripts)} if args.scripts else reply.facts
         return str(Report(facts, mask(reply.text) if mask else reply.text))
-    if mask is None:
+    if mask is None or isinstance(reply, Png):
         return reply
     return as_json(masked(json.loads(reply), mask)) if isinstance(reply, Json) else mask(reply)
 
@@ -37,13 +37,20 @@ async def clearing_denied_line(term: Terminal, action: Action, args: Args) -> As
     try:
         yield
     except Denied as denial:
-        watch = term.watches.get(action.pane_id or "")
-        if denial.of_text and watch and args.strokes:
-            with suppress(TmuxMcpError):
-                async with watch.input_lock:
-                    if await withdraw(term, watch):
-                        denial.args = (f"{denial}. What was typed of that line before has been cleared",)
+        pane_ids = [action.pane_id] if action.pane_id and args.strokes else list(args.strokes_by_pane)
+        if denial.of_text and any([await _clear(term, pane_id) for pane_id in pane_ids]):
+            denial.args = (
+                f"{denial}. What was typed of that line before has been cleared, so type it again before any repeat",
+            )
         raise
+
+
+async def _clear(term: Terminal, pane_id: str) -> bool:
+    if watch := term.watches.get(pane_id):
+        with suppress(TmuxMcpError):
+            async with watch.input_lock:
+                return await withdraw(term, watch)
+    return False
 
 
 def _class_of(scripts: tuple[str, ...]) -> str:

@@ -50,6 +50,7 @@ async def tmux_list_panes(term: Terminal, args: ListPanes) -> str:
                 "command": pane.command,
                 "cwd": pane.cwd,
             }
+            | ({"title": pane.title} if pane.title else {})
             | ({"dead": True} if pane.dead else {})
             for pane in await targets.visible_panes(term, args.session_name)
         ]

@@ -1,13 +1,16 @@
 """Tools that run a command and wait."""
 
+from typing import Literal
+
 from pydantic import Field, field_validator
 
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Report, Risk, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import arranging, running, waiting
+from tmux_mcp.terminal.fleet import surveying
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.tools.arguments import Awaiting, Seconds, SomeText, Targeted
+from tmux_mcp.tools.arguments import Awaiting, PaneIds, Seconds, SomeText, Targeted
 from tmux_mcp.tools.tool import READS_SCREENS, tool
 
 DEFAULT_SESSION = "agent"
@@ -50,10 +53,16 @@ async def tmux_run_command(term: Terminal, args: RunCommand) -> Report:
 
 class Wait(Targeted):
     job: int | None = Field(None, description="The job= number from tmux_run_command, instead of a pane.")
+    pane_ids: PaneIds | None = Field(None, description="Several panes, instead of one.")
+    mode: Literal["all", "any"] = Field("all", description="With pane_ids: wait for all, or for the first.")
     pattern: SomeText | None = Field(None, description="Text to wait for.")
     regex: bool = Field(False, description="The pattern is an RE2 regex.")
     idle: Seconds | None = Field(None, gt=0, description="Return after this many quiet seconds.")
     timeout: Seconds = Field(30, description="Seconds to wait, at most 50.")
+
+    @property
+    def other_targets(self) -> tuple[Target, ...]:
+        return tuple(map(Target, self.pane_ids or ()))
 
 
 @tool(Risk.READ, "Shows what a pane prints; types nothing.", READS_SCREENS)
@@ -63,6 +72,10 @@ async def tmux_wait(term: Terminal, args: Wait) -> Report:
     """
     pattern = Pattern(args.pattern, args.regex) if args.pattern else None
     goal = waiting.Goal(term.until(args.timeout), pattern, args.idle)
+    if args.pane_ids:
+        if args.job is not None or args.target.is_given:
+            raise BadInput("pane_ids stands instead of pane_id, session_name and job. Give only one of them.")
+        return await surveying.wait_on_panes(term, args.pane_ids, goal, for_all=args.mode == "all")
     if args.job is None:
         return await waiting.wait_on_pane(term, args.target, goal)
     job = term.jobs.get(args.job, term.client)

@@ -2,18 +2,23 @@
 
 import inspect
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, get_type_hints
 
 from tmux_mcp.model import Report, Risk
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.tools.arguments import Args
+from tmux_mcp.tools.arguments import Args, parse_arguments
 
 LISTS, READS_SCREENS = "list sessions", "read terminal output"
 _USUAL = {Risk.EXECUTE: "run commands", Risk.DESTRUCTIVE: "end programs"}
 
-Reply = str | Report
+
+class Png(bytes):
+    """A reply that is a picture."""
+
+
+Reply = str | Report | Png
 Handler = Callable[[Terminal, Any], Awaitable[Reply]]
 
 
@@ -26,6 +31,11 @@ class Tool:
     reason: str
     ability: str | None  # tools with the same one can stand in for each other
     run: Handler
+
+    async def parse(self, term: Terminal, raw: Mapping[str, Any]) -> Args:
+        args = parse_arguments(self.name, self.arguments, raw)
+        await args.prepare(term)
+        return args
 
 
 def tool(risk: Risk, reason: str, ability: str | None = None) -> Callable[[Handler], Tool]:

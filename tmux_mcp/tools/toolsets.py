@@ -7,7 +7,9 @@ from tmux_mcp.errors import BadInput
 from tmux_mcp.tools.tool import Tool
 
 TOOLSETS = {
-    "core": ("running", "typing", "reading", "arranging"),
+    "core": ("running", "typing", "reading", "arranging", "screenshots"),
+    "layout": ("windows", "settings"),
+    "fleet": ("fleet", "workspaces"),
 }
 
 

@@ -13,11 +13,13 @@ from tmux_mcp.backends import tty
 from tmux_mcp.backends.processes import ProcessTable, ancestors, process_table
 from tmux_mcp.backends.protocol import Tap
 from tmux_mcp.backends.scratch import Scratch
-from tmux_mcp.backends.tmux import script
+from tmux_mcp.backends.tmux import options, script
 from tmux_mcp.backends.tmux.asking import ask_in_popup
-from tmux_mcp.backends.tmux.formats import PANE, SESSION, parse_screen, screen_commands
+from tmux_mcp.backends.tmux.formats import PANE, SESSION, parse_screen, parse_screens, screen_commands
+from tmux_mcp.backends.tmux.layout import TmuxLayout
+from tmux_mcp.backends.tmux.pasting import paste_many
 from tmux_mcp.backends.tmux.tap import PipeTap
-from tmux_mcp.errors import BadInput, NotFound, Refused
+from tmux_mcp.errors import NotFound, TmuxMcpError
 from tmux_mcp.model import Answer, Foreground, Pane, Screen, Session
 
 if TYPE_CHECKING:
@@ -26,8 +28,6 @@ if TYPE_CHECKING:
     from tmux_mcp.backends.tmux.server import TmuxServer
 
 Result = TypeVar("Result")
-
-_PRINT_PANE = ("-P", "-F", PANE.text)
 
 
 class TmuxBackend:
@@ -44,6 +44,7 @@ class TmuxBackend:
         self._scratch, self._environ = scratch, environ
         self._address = socket_path, socket_name, binary
         self._processes = processes or process_table()
+        self.layout = TmuxLayout(self._call, scratch)
         self._popup_lock = anyio.Lock()
         self._connected: TmuxServer | None = None
 
@@ -73,18 +74,17 @@ class TmuxBackend:
         raise NotFound(f"Session {name!r} not found.")
 
     async def look_at_many(self, pane_ids: Sequence[str], history: int = 0) -> list[Screen]:
-        if not pane_ids:
-            return []
-        outputs = await self._batch([step for pane in pane_ids for step in screen_commands(pane, history)])
-        each = len(outputs) // len(pane_ids)
-        screens = (parse_screen(outputs[at : at + each], history) for at in range(0, len(outputs), each))
-        return [screen for screen in screens if screen]
+        commands = [step for pane in pane_ids for step in screen_commands(pane, history, anchored=False)]
+        screens = parse_screens(await self._batch(commands), len(pane_ids), history)
+        for screen in screens[:1]:
+            self._saw(screen.pane)
+        return screens
 
-    async def foreground(self, pane: Pane) -> Foreground | None:
+    async def foreground(self, pane: Pane, *, quick: bool = False) -> Foreground | None:
         def inspect() -> Foreground | None:
-            return tty.inspect(pane, self._processes, our_own=pane.pid in self._ancestors)
+            return tty.inspect(pane, self._processes, our_own=pane.pid in self._ancestors, quick=quick)
 
-        return await anyio.to_thread.run_sync(inspect) if self._processes.slow else inspect()
+        return await anyio.to_thread.run_sync(inspect) if self._processes.slow and not quick else inspect()
 
     async def hosts_us(self, pane: Pane) -> bool:
         # Ancestry holds when a client strips our environment; the variables, when it detaches us.
@@ -97,35 +97,13 @@ class TmuxBackend:
         return Path(ours).resolve() == Path(socket.removesuffix("\n")).resolve()
 
     async def paste(self, pane_id: str, data: bytes) -> Screen:
-        """A paste, unlike send-keys, is neither swallowed by copy mode nor copied to synchronized panes."""
+        result = (await self.paste_many({pane_id: data}))[pane_id]
+        if isinstance(result, TmuxMcpError):
+            raise result
+        return result
 
-        def deliver(server: "TmuxServer") -> list[str]:
-            buffer = f"tmux-mcp-{secrets.token_hex(8)}"
-            raw = ["-S"] if server.version >= (3, 7) else []
-            store = self._store(buffer, data)
-            paste = script.line(["paste-buffer", "-r", *raw, "-b", buffer, "-t", pane_id])
-            commands = [
-                store,
-                *screen_commands(pane_id, 0),
-                # Checked inside tmux: pasting into a dead pane crashes 3.2a and 3.3a.
-                ["if-shell", "-F", "-t", pane_id, "#{==:#{pane_dead},0}", paste],
-                ["delete-buffer", "-b", buffer],
-            ]
-            try:
-                return server.batch(commands)[1:-2]
-            finally:
-                if b"\0" in data:
-                    self._scratch.path(buffer).unlink(missing_ok=True)
-
-        screen = self._existing(pane_id, await self._call(deliver), 0)
-        if screen.pane.dead:
-            raise Refused(f"Pane {pane_id} is dead: its process exited. Nothing was typed. Use another pane.")
-        if screen.pane.input_off:
-            raise Refused(
-                f"Pane {pane_id} has its input turned off. Nothing was typed. "
-                "Use another pane, or ask the person to run `tmux select-pane -e` there."
-            )
-        return screen
+    async def paste_many(self, inputs: Mapping[str, bytes]) -> dict[str, Screen | TmuxMcpError]:
+        return await self._call(lambda server: paste_many(server, self._scratch, inputs))
 
     async def tap(self, pane_id: str, receive: Callable[[bytes], None]) -> Tap | None:
         tap = PipeTap(self._batch, pane_id, self._scratch.path(f"tap-{secrets.token_hex(4)}"), receive)
@@ -138,24 +116,18 @@ class TmuxBackend:
         return Answer.SILENCE
 
     async def create_session(self, name: str | None, directory: str | None) -> Pane:
-        # Desktop apps start us in /, where nobody wants a shell.
-        folder = _folder(directory or ("~" if Path.cwd() == Path("/") else "."))
-        # -E: our bare environment must not unset the person's SSH_AUTH_SOCK in the new session.
-        options = ["-d", "-E", *_text_option("-s", name), *_text_option("-c", folder), *_PRINT_PANE]
-        return await self._create(lambda server: server.cmd("new-session", *options))
+        flags = options.new_session(name, directory)
+        return await self._create(lambda server: server.cmd("new-session", *flags))
 
     async def create_window(self, beside: Pane, name: str | None, directory: str | None) -> Pane:
-        folder = _folder(directory) if directory else beside.cwd
-        options = ["-d", *_text_option("-n", name), *_text_option("-c", folder), *_PRINT_PANE]
-        session = beside.session_id
+        flags, session = ["-d", *options.text_option("-n", name), *_start_near(beside, directory)], beside.session_id
         return await self._create(
-            lambda server: server.session(session).cmd("new-window", *options, target=f"{session}:")
+            lambda server: server.session(session).cmd("new-window", *flags, target=f"{session}:")
         )
 
     async def split(self, pane: Pane, side_by_side: bool, directory: str | None) -> Pane:
-        folder = _folder(directory) if directory else pane.cwd
-        options = ["-h" if side_by_side else "-v", *_text_option("-c", folder), *_PRINT_PANE]
-        return await self._create(lambda server: server.pane(pane.id).cmd("split-window", *options))
+        flags = ["-h" if side_by_side else "-v", *_start_near(pane, directory)]
+        return await self._create(lambda server: server.pane(pane.id).cmd("split-window", *flags))
 
     async def select(self, pane: Pane) -> None:
         window = f"{pane.session_id}:{pane.window_id}"
@@ -182,14 +154,6 @@ class TmuxBackend:
     def _saw(self, pane: Pane) -> None:
         self._server().standby.terminal = pane.tty
 
-    def _store(self, buffer: str, data: bytes) -> script.Command:
-        """No argument can carry the NUL that C-Space sends, so that goes through a file."""
-        if b"\0" not in data:
-            return ["set-buffer", "-b", buffer, "--", data]
-        path = self._scratch.path(buffer)
-        path.write_bytes(data)
-        return ["load-buffer", "-b", buffer, script.literal(str(path))]
-
     async def _create(self, create: Callable[["TmuxServer"], "tmux_cmd"]) -> Pane:
         printed = (await self._call(create)).stdout
         return next(PANE.parse("\n".join(printed) + "\n"))
@@ -209,16 +173,5 @@ class TmuxBackend:
         return self._connected
 
 
-def _text_option(flag: str, text: str | None) -> list[str]:
-    return [flag, script.literal(text)] if text else []
-
-
-def _folder(directory: str) -> str:
-    """Checked here, because tmux would silently start somewhere else."""
-    try:
-        path = Path(directory).expanduser().absolute()
-        if path.is_dir():
-            return str(path)
-    except (OSError, RuntimeError):
-        pass
-    raise BadInput(f"start_directory {directory!r} does not exist or is not a folder. Give one that is.")
+def _start_near(pane: Pane, directory: str | None) -> list[str]:
+    return [*options.text_option("-c", options.folder(directory) if directory else pane.cwd), *options.PRINT_PANE]

@@ -4,11 +4,14 @@ import secrets
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
+from tmux_mcp.backends.layout import Buffer, Place
 from tmux_mcp.backends.protocol import ALL_HISTORY
 from tmux_mcp.backends.tmux.script import Command
 from tmux_mcp.model import ANCHOR_ROWS, Pane, Screen, Session
 
 Record = TypeVar("Record")
+
+TITLE_OPTION, LAUNCH_OPTION = "@tmux-mcp-title", "@tmux-mcp-command"
 
 
 class RecordFormat(Generic[Record]):
@@ -57,6 +60,10 @@ PANE = RecordFormat(
     window_active=("window_active", _flag),
     width=("pane_width", int),
     height=("pane_height", int),
+    title=(
+        f"?#{{!=:#{{{TITLE_OPTION}}},}},#{{{TITLE_OPTION}}},#{{?#{{==:#{{pane_title}},#{{host}}}},,#{{pane_title}}}}",
+        str,
+    ),
     command=("pane_current_command", str),
     cwd=("pane_current_path", str),
     pid=("pane_pid", int),
@@ -73,24 +80,50 @@ PANE = RecordFormat(
 )
 
 
-def screen_commands(target: str, history: int, ansi: bool = False) -> list[Command]:
+PLACE = RecordFormat(
+    Place,
+    pane_id=("pane_id", str),
+    window_id=("window_id", str),
+    left=("pane_left", int),
+    top=("pane_top", int),
+    window_width=("window_width", int),
+    window_height=("window_height", int),
+    window_layout=("window_layout", str),
+    zoomed=("window_zoomed_flag", _flag),
+    launch_command=(LAUNCH_OPTION, str),
+)
+
+BUFFER = RecordFormat(Buffer, name=("buffer_name", str), size=("buffer_size", int))
+
+
+def screen_commands(target: str, history: int, ansi: bool = False, *, anchored: bool = True) -> list[Command]:
     start = "-" if history == ALL_HISTORY else str(-history)
-    return [
+    commands: list[Command] = [
         ["display-message", "-p", "-t", target, PANE.text],
         ["capture-pane", "-p", "-t", target],
         ["capture-pane", "-peJ" if ansi else "-pJ", "-S", start, "-t", target],
-        ["capture-pane", "-pJ", "-S", str(-ANCHOR_ROWS), "-t", target],
     ]
+    if anchored and (ansi or history != ANCHOR_ROWS):
+        commands.append(["capture-pane", "-pJ", "-S", str(-ANCHOR_ROWS), "-t", target])
+    return commands
 
 
 def parse_screen(outputs: list[str], history: int) -> Screen | None:
     """From the answers to `screen_commands`. None if the pane is gone."""
-    details, rows, joined, anchor = outputs
+    details, rows, joined, *anchor = outputs
     pane = next(PANE.parse(details), None)
     if pane is None or not rows:
         return None
     included = pane.history_size if history == ALL_HISTORY else min(history, pane.history_size)
-    return Screen(pane, rows.split("\n")[:-1], _lines(joined), included, _lines(anchor))
+    lines = _lines(joined)
+    return Screen(pane, rows.split("\n")[:-1], lines, included, _lines(anchor[0]) if anchor else lines)
+
+
+def parse_screens(outputs: list[str], count: int, history: int) -> list[Screen]:
+    """From the same commands for each of several panes. Those that are gone are left out."""
+    each = len(outputs) // max(count, 1) or 1
+    screens = (parse_screen(outputs[at : at + each], history) for at in range(0, len(outputs), each))
+    return [screen for screen in screens if screen]
 
 
 def _lines(captured: str) -> list[str]:

@@ -9,6 +9,8 @@ _SPECIAL = re.compile(rb'[^ -}]|["\\$]')
 
 
 def quote(argument: str | bytes) -> str:
+    if isinstance(argument, str) and argument.isascii() and argument.isprintable() and "'" not in argument:
+        return f"'{argument}'"
     data = argument.encode() if isinstance(argument, str) else argument
     if b"\0" in data:
         raise ValueError("tmux would cut an argument at NUL")

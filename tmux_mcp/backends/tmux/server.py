@@ -40,13 +40,16 @@ class TmuxServer(libtmux.Server):
         check: bool = False,
         start: bool = False,
         deadline: float | None = None,
+        then: Sequence[script.Command] = (),
     ) -> list[str]:
         """Runs commands in one tmux process, and returns what each printed.
 
-        Without `check`, one that fails prints nothing, as they all do when no server is running.
+        Without `check`, one that fails prints nothing, as they all do when no server is running. Commands
+        in `then` follow, and must print nothing.
         """
         marker, last = secrets.token_hex(8), secrets.token_hex(8)
         text = "".join(f"{script.line(command)}\ndisplay-message -p {marker}\n" for command in commands)
+        text += "".join(f"{script.line(command)}\n" for command in then)
         text += f"display-message -p {last}\n"
         if start:
             printed, errors = self._run(

@@ -11,8 +11,10 @@ if TYPE_CHECKING:
 class Draft:
     line: str = ""
     certain: bool = True  # False after history recall, completion or a correction
+    pasting: bool = False
     prompt: str | None = None  # where the line began; None if it is untouched
     reader: "Reader | None" = None
     earlier: str = ""  # submitted lines, in case the next prompt is a continuation
     earlier_prompt: str = ""
     pid: int = 0
+    program: str = ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 _KEYS = re.compile(r"\x1b(?:\[[0-?]*[@-~]|O.)|[\x00-\x1f\x7f]|[^\x00-\x1f\x7f]+", re.DOTALL)
 _SUBMITS = ("\r", "\n", "\x0f", "\x1bOM")
+_PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
 _ONLY_EDITS = re.compile(r"[\x01\x02\x05\x06\x0b\x0c\x0e\x10\x12\x14\x19\t]|\x1b(?:[\[O][A-DHF]|\[[134]~)")
 
 
@@ -17,26 +18,35 @@ class Edit:
     certain: bool = True  # the keys so far have only one meaning
     known: bool = True  # `line` is at least a fair guess
     fullscreen: bool = False
+    pasting: bool = False  # between brackets, where a newline is only text
     finished: list[str] = field(default_factory=list)  # submitted
     at_risk: list[str] = field(default_factory=list)  # there when a key came that might run it
     cancelled: bool = False
 
     def feed(self, keys: str) -> Iterator[int]:
         """Yields the offset of each key that would submit a line which only the screen can show."""
+        pasted_lines = 0
         for found in _KEYS.finditer(keys):
             key = found[0]
-            if key in _SUBMITS:
+            if key in (_PASTE_START, _PASTE_END):
+                self.pasting = key == _PASTE_START
+            elif self.pasting and key in "\r\n\t":
+                self.line += key.replace("\r", "\n")
+                pasted_lines = pasted_lines if key == "\t" else len(self.line)
+            elif key in _SUBMITS:
                 if not self.certain:
                     yield found.start()
                 if self.known:
                     self.finished.append(self.line)
                 self._start_line()
-            elif key == "\x03" or (key == "\x1b" and self.fullscreen):
+            elif key in ("\x03", "\x1a") or (key == "\x1b" and self.fullscreen):
                 self.cancelled = True
                 self._start_line()
             elif key in ("\x7f", "\x08", "\x15", "\x17"):
                 self.line = _shortened(self.line, key)
                 self.certain = self.certain and self.fullscreen
+            elif key == "\x04" and self.certain and not self.line:
+                continue  # the end of input, which edits nothing
             elif key >= " " or (key == "\t" and self.fullscreen):
                 self.line += key
             elif not self.fullscreen:
@@ -47,6 +57,8 @@ class Edit:
                     elif self.line:
                         self.at_risk.append(self.line)
                 self.certain = self.known = False
+        if self.line[:pasted_lines]:  # a program that ignores the brackets takes them as typed
+            self.at_risk.append(self.line[:pasted_lines])
 
     def _start_line(self) -> None:
         self.line, self.certain, self.known = "", True, True

@@ -17,6 +17,7 @@ from tmux_mcp.terminal.watch import Watch
 
 _QUIET_SECONDS, _REMOTE_QUIET_SECONDS, _SETTLE_SECONDS = 0.15, 0.5, 3.0
 _EARLIER_CHARS = 200_000
+_LONGEST_CONTINUATION = 4
 _CLEAR_LINE, _INTERRUPT = b"\x05\x15", b"\x03"
 
 
@@ -38,7 +39,7 @@ async def foresee(term: Terminal, watch: Watch, data: bytes) -> Foresight:
     submissions: list[Submission] = []
     stop = len(keys)
     for start in starts:
-        edit = Edit(start or "", fullscreen=reader.fullscreen)
+        edit = Edit(start or "", fullscreen=reader.fullscreen, pasting=draft.pasting)
         stop = min([stop, *edit.feed(keys)])
         for text in filter(None, ["\n".join(edit.finished) + "\n" * bool(edit.finished), *edit.at_risk]):
             if start is None or earlier is None:
@@ -47,18 +48,26 @@ async def foresee(term: Terminal, watch: Watch, data: bytes) -> Foresight:
             for before in dict.fromkeys([earlier or "", "" if edit.cancelled else earlier or ""]):
                 submissions += reader.submissions((before + text).removesuffix("\n"), keys.replace("\r", "\n"))
 
-    edit = Edit(starts[0] or "", fullscreen=reader.fullscreen)
+    if reader == SHELL and prompt not in watch.empty_prompts:
+        for start in on_screen.perhaps_typed(prompt):
+            edit = Edit(start + (starts[0] or ""))
+            list(edit.feed(keys))
+            submissions += [Submission(line, Reading.STRAY) for line in (*edit.finished[:1], *edit.at_risk[:1])]
+
+    edit = Edit(starts[0] or "", fullscreen=reader.fullscreen, pasting=draft.pasting)
     list(edit.feed(keys[:stop]))
     touched = bool(edit.line) or not edit.certain
     kept = "" if edit.cancelled else earlier or ""
     after = Draft(
         edit.line,
         certain=edit.certain and (draft.certain or bool(edit.finished) or edit.cancelled),
+        pasting=edit.pasting,
         prompt=prompt if touched and not edit.finished else None,
         reader=reader if not edit.finished else None,
         earlier=(kept + "".join(f"{line}\n" for line in edit.finished))[-_EARLIER_CHARS:] * (not reader.secret),
         earlier_prompt=draft.earlier_prompt if kept else prompt,
         pid=sight.screen.pane.pid,
+        program=sight.state.program,
     )
     return Foresight(tuple(dict.fromkeys(submissions)), len(keys[:stop].encode()), after)
 
@@ -66,12 +75,14 @@ async def foresee(term: Terminal, watch: Watch, data: bytes) -> Foresight:
 async def withdraw(term: Terminal, watch: Watch) -> bool:
     """Clears a refused line that this server typed, so that the next Enter does not run it."""
     sight, draft = await _look(term, watch, settled=False)
-    continued = bool(draft.earlier) and reader_of(sight) == SHELL and prompts.is_continuation(sight.view)
+    continued = "\n" in draft.line or (
+        bool(draft.earlier) and reader_of(sight) == SHELL and prompts.is_continuation(sight.view)
+    )
     typed = bool(draft.line) or not draft.certain
     if typed or continued:
         fullscreen = sight.state.activity is Activity.FULLSCREEN
         await term.backend.paste(watch.pane_id, _INTERRUPT if continued or fullscreen else _CLEAR_LINE)
-        watch.draft = replace(Draft(), certain=False, prompt=draft.prompt, pid=draft.pid) if not continued else Draft()
+        watch.draft = Draft() if continued else replace(draft, line="", certain=False, earlier="")
     return typed or continued
 
 
@@ -79,7 +90,7 @@ async def _look(term: Terminal, watch: Watch, *, settled: bool) -> tuple[Sight, 
     """Unless the screen already agrees with what was typed, waits for it to catch up."""
     observer, give_up = Observer(term, watch), time.monotonic() + _SETTLE_SECONDS
     while sight := await observer.observe():
-        draft = watch.draft if watch.draft.pid == sight.screen.pane.pid else Draft()
+        draft = _still_valid(watch.draft, sight)
         line = prompts.whole_line(sight.view)
         agrees = draft.certain and (line.endswith(draft.line[-40:]) if draft.line else not draft.earlier or bool(line))
         unread = sight.foreground is not None and sight.foreground.unread and not sight.foreground.canonical
@@ -88,6 +99,16 @@ async def _look(term: Terminal, watch: Watch, *, settled: bool) -> tuple[Sight, 
             return sight, draft
         await watch.changed(0.02)
     raise NotFound(f"Pane {watch.pane_id} has closed. See tmux_list_panes for another.")
+
+
+def _still_valid(draft: Draft, sight: Sight) -> Draft:
+    """Plain text that one program left unread goes to the next. Nothing else carries over, least of all a secret."""
+    was_secret = draft.reader is not None and draft.reader.secret
+    if draft.pid != sight.screen.pane.pid or (was_secret and sight.state.activity is not Activity.SECRET):
+        return Draft()
+    if draft.program == sight.state.program:
+        return draft
+    return replace(draft, line=draft.line if draft.certain else "", certain=True, prompt=None, reader=None)
 
 
 def _starting_lines(sight: Sight, draft: Draft, reader: Reader, prompt: str) -> list[str | None]:
@@ -99,9 +120,10 @@ def _starting_lines(sight: Sight, draft: Draft, reader: Reader, prompt: str) -> 
     if reader.secret or (draft.certain and left == prompt + draft.line and draft.line):
         return [draft.line]
     if not draft.certain:
-        return [on_screen.line_after(screen, prompt) if left.strip() or prompt.strip() else None]
+        shown = on_screen.line_after(screen, prompt)
+        return [shown or "" if reader.program else shown]  # a menu has no line to read
     # The person may have typed too, or cleared the line.
-    return list(dict.fromkeys([*filter(None, [draft.line]), on_screen.text_at_cursor(screen, prompt)]))
+    return list(dict.fromkeys([draft.line, on_screen.text_at_cursor(screen, prompt)]))
 
 
 def _earlier(sight: Sight, draft: Draft, reader: Reader, prompt: str) -> str | None:
@@ -111,6 +133,7 @@ def _earlier(sight: Sight, draft: Draft, reader: Reader, prompt: str) -> str | N
     if reader.program:
         return draft.earlier if prompt != draft.earlier_prompt and draft.earlier_prompt[-2:] not in ("$ ", "% ") else ""
     at_line_start = replace(sight.view, pane=replace(sight.view.pane, cursor_x=prompts.cells(prompt)))
-    if prompts.is_continuation(at_line_start) or (prompt == "> " != draft.earlier_prompt and draft.earlier):
+    if prompts.is_continuation(at_line_start):
         return draft.earlier or None
-    return ""
+    custom = 0 < len(prompt.strip()) <= _LONGEST_CONTINUATION and not prompts.is_shell_prompt(prompt)
+    return draft.earlier if draft.earlier.endswith("\\\n") or (custom and prompt != draft.earlier_prompt) else ""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from tmux_mcp.model import Screen
 from tmux_mcp.terminal import prompts
 
-_PROMPT_ENDS = (re.compile(r".*?[$#%❯›»λ] "), re.compile(r".*?[>➜→] "))  # noqa: RUF001
+_PROMPT_SIGN = re.compile(r"[$#%❯›»λ>→] ")  # noqa: RUF001
 
 
 def line_after(screen: Screen, prompt: str) -> str | None:
@@ -17,11 +17,18 @@ def line_after(screen: Screen, prompt: str) -> str | None:
 
 
 def prompt_at_cursor(screen: Screen, known_prompts: Iterable[str]) -> str:
-    """The start of the cursor's line that looks like a prompt. Failing that, all of it."""
+    """A prompt that is known to start the cursor's line, or else all of that line."""
     line = prompts.whole_line(screen)
-    if known := [prompt for prompt in known_prompts if prompt.strip() and line.startswith(prompt)]:
-        return max(known, key=len)
-    return next((found[0] for end in _PROMPT_ENDS if (found := end.match(line))), line)
+    return max(
+        (prompt for prompt in known_prompts if prompt.strip() and line.startswith(prompt)), key=len, default=line
+    )
+
+
+def perhaps_typed(prompt: str) -> list[str]:
+    """The ends of a supposed prompt that may be text which someone else typed."""
+    if prompt.startswith("➜"):  # it has no sign at its end
+        return [] if prompt.endswith(" ") else [prompt[gap.end() :] for gap in re.finditer(" +", prompt)][:20]
+    return list(filter(None, (prompt[sign.end() :] for sign in _PROMPT_SIGN.finditer(prompt))))[:20]
 
 
 def text_at_cursor(screen: Screen, prompt: str) -> str:

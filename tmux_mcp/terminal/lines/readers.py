@@ -62,13 +62,15 @@ def reader_of(sight: Sight) -> Reader:
             if re.match(prompt, line):
                 return Reader(program)
         at_shell = prompts.has_text_after_prompt(line) or prompts.is_continuation(sight.view)
-        return Reader(state.program) if state.activity is Activity.QUESTION and not at_shell else SHELL
+        asks = state.activity is Activity.QUESTION or (not line and prompts.shows_menu(sight.view))
+        return Reader(state.program) if asks and not at_shell else SHELL
     if state.activity is Activity.PROMPT or foreground is None:
         return SHELL
     if state.shell and (foreground.line_editor or (state.dialect is Dialect.POSIX and not foreground.reads_bytewise)):
         return SHELL
     known = bool(_OWN_LANGUAGE.fullmatch(state.program))
     if state.activity is Activity.BUSY:
-        return Reader(state.program) if known else SHELL
+        takes_keys = not foreground.canonical and not state.shell
+        return Reader(state.program) if known or takes_keys else SHELL
     fullscreen = state.activity is Activity.FULLSCREEN
     return Reader(state.program, known and (fullscreen or len(foreground.processes) == 1), fullscreen=fullscreen)

@@ -22,3 +22,13 @@ def join_ends(head: str, tail: str, total_chars: int, total_lines: int) -> Repor
     else:
         unit, omitted = "omitted_chars", total_chars - len(head) - len(tail)
     return Report({unit: omitted}, f"{head}\n[... {unit}={omitted} ...]\n{tail}")
+
+
+def last_part(text: str, room: int) -> Report:
+    """For a reply that many panes share."""
+    if len(text) <= room:
+        return Report({}, text)
+    whole_lines = text[-room - 1 :].partition("\n")[2]
+    if len(whole_lines) > room // 2:
+        return Report({"omitted_lines": text.count("\n") - whole_lines.count("\n")}, whole_lines)
+    return Report({"omitted_chars": len(text) - room}, text[-room:])

@@ -67,9 +67,11 @@ def padded(line: str, column: int, width: int) -> str:
     return line
 
 
-def display(command: str, line: str, column: int, width: int, extra_rows: int = 0) -> str:
+def display(command: str | None, line: str, column: int, width: int, extra_rows: int = 0) -> str:
     """Moves back to the prompt, erases the typed line and shows the command there."""
     rows = (column + cells(line)) // width + 1 + extra_rows
+    if command is None:  # the prompt goes too, and the next one takes its place
+        return f"\x1b[{rows}A\x1b[2G\x1b[J\r\x1b[K"
     shown = printable(command[:_SHOWN_CHARS]).rstrip("\n")
     if len(command) > _SHOWN_CHARS:
         shown += f" [... {len(command) - _SHOWN_CHARS} more characters]"

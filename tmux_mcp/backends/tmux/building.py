@@ -1,0 +1,86 @@
+"""Builds a whole session from a plan."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from tmux_mcp.backends.layout import PanePlan, WindowPlan
+from tmux_mcp.backends.tmux import layouts, options, script
+from tmux_mcp.backends.tmux.formats import LAUNCH_OPTION, PANE, TITLE_OPTION
+from tmux_mcp.errors import TmuxMcpError
+from tmux_mcp.model import Pane
+
+if TYPE_CHECKING:
+    from tmux_mcp.backends.tmux.server import TmuxServer
+
+
+def build_session(server: "TmuxServer", name: str, windows: Sequence[WindowPlan]) -> list[list[Pane]]:
+    for window in windows:
+        layouts.checked(window.layout, len(window.panes))
+        for pane in window.panes:
+            options.folder(pane.directory)
+    first = windows[0]
+    size = ["-x", str(first.width), "-y", str(first.height)]
+    start = _created(server, ["new-session", *options.new_session(name, first.panes[0].directory), *size], start=True)
+    try:
+        return _furnish(server, start, windows)
+    except TmuxMcpError:
+        with suppress(TmuxMcpError):
+            server.session(start.session_id).kill()
+        raise
+
+
+def _furnish(server: "TmuxServer", start: Pane, windows: Sequence[WindowPlan]) -> list[list[Pane]]:
+    session = start.session_id
+    if windows[0].index not in (None, start.window):
+        server.cmd("move-window", "-s", start.window_id, target=f"{session}:{windows[0].index}")
+    built: list[list[Pane]] = []
+    for window in windows:
+        place = f"{session}:{'' if window.index is None else window.index}"
+        new_window = ["new-window", "-d", "-t", place, *_in_folder(window.panes[0])]
+        built.append(_fill(server, _created(server, new_window) if built else start, window))
+    chosen = [panes[0].window_id for window, panes in zip(windows, built, strict=True) if window.active]
+    server.batch([["select-window", "-t", f"{session}:{window}"] for window in chosen], check=True)
+    return built
+
+
+def _fill(server: "TmuxServer", first: Pane, window: WindowPlan) -> list[Pane]:
+    target, panes = first.window_id, [first]
+
+    def resize(width: int, height: int) -> script.Command:
+        return ["resize-window", "-t", target, "-x", str(width), "-y", str(height)]
+
+    # Room for every split, whatever size the window is to have in the end.
+    room = 10 * len(window.panes)
+    server.batch([resize(max(window.width, room), max(window.height, room))], check=True)
+    for plan in window.panes[1:]:
+        split = ["split-window", "-d", "-t", panes[-1].id, *_in_folder(plan)]
+        panes.append(_created(server, split, ["select-layout", "-t", target, "tiled"]))
+    commands = [resize(window.width, window.height), ["select-layout", "-t", target, window.layout]]
+    commands.append(["set-option", "-wu", "-t", target, "window-size"])  # follow the person's terminal again
+    if window.name:
+        commands.append(["rename-window", "-t", target, "--", script.literal(window.name)])
+    for pane, plan in zip(panes, window.panes, strict=True):
+        commands += title_commands(pane.id, plan.title) if plan.title else []
+        if plan.launch_command:
+            commands.append(["set-option", "-p", "-t", pane.id, LAUNCH_OPTION, plan.launch_command])
+        if plan.active:
+            commands.append(["select-pane", "-t", pane.id])
+    server.batch(commands, check=True)
+    return panes
+
+
+def title_commands(pane_id: str, title: str) -> list[script.Command]:
+    """Also in an option, as shells and editors overwrite the title itself."""
+    return [
+        ["select-pane", "-t", pane_id, "-T", script.literal(title)],
+        ["set-option", "-p", "-t", pane_id, TITLE_OPTION, title],
+    ]
+
+
+def _in_folder(plan: PanePlan) -> list[str]:
+    return [*options.text_option("-c", options.folder(plan.directory)), *options.PRINT_PANE]
+
+
+def _created(server: "TmuxServer", *commands: script.Command, start: bool = False) -> Pane:
+    return next(PANE.parse(server.batch(commands, check=True, start=start)[0]))

@@ -1,0 +1,138 @@
+"""The layout protocol, on tmux. Changes go through libtmux's objects."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
+
+from tmux_mcp.backends.layout import Buffer, Place, Scope, Setting, WindowPlan
+from tmux_mcp.backends.scratch import Scratch
+from tmux_mcp.backends.tmux import building, display, layouts, options, script
+from tmux_mcp.backends.tmux.formats import BUFFER, PLACE
+from tmux_mcp.model import Pane
+
+if TYPE_CHECKING:
+    from tmux_mcp.backends.tmux.server import TmuxServer
+
+Result = TypeVar("Result")
+
+_SCOPE_FLAGS = {"server": ["-s"], "global": ["-g"], "session": [], "window": ["-w"], "pane": ["-p"]}
+
+
+class Caller(Protocol):
+    async def __call__(self, action: Callable[["TmuxServer"], Result]) -> Result: ...
+
+
+class TmuxLayout:
+    def __init__(self, call: Caller, scratch: Scratch) -> None:
+        self._call, self._scratch = call, scratch
+
+    async def places(self, session_id: str) -> list[Place]:
+        places = list(PLACE.parse(await self._ask("list-panes", "-s", "-t", f"{session_id}:", "-F", PLACE.text)))
+        # In the order of their cells, in which a layout takes them again.
+        return sorted(places, key=lambda place: layouts.pane_order(place.window_layout).index(place.pane_id))
+
+    async def build_session(self, name: str, windows: Sequence[WindowPlan]) -> list[list[Pane]]:
+        return await self._call(lambda server: building.build_session(server, name, windows))
+
+    async def pictures(self, pane_ids: Sequence[str]) -> list[str]:
+        commands = [["capture-pane", "-peN", "-t", pane_id] for pane_id in pane_ids]
+        return await self._call(lambda server: server.batch(commands, check=True))
+
+    async def kill_window(self, pane: Pane) -> None:
+        await self._on_pane(pane, "kill-window")
+
+    async def rename(self, pane: Pane, what: Literal["session", "window", "pane"], name: str) -> None:
+        if what == "pane":
+            await self._call(lambda server: server.batch(building.title_commands(pane.id, name), check=True))
+        elif what == "window":
+            await self._on_pane(pane, "rename-window", "--", script.literal(name))
+        else:
+            await self._call(
+                lambda server: server.session(pane.session_id).cmd("rename-session", "--", script.literal(name))
+            )
+
+    async def resize(self, pane: Pane, width: int | None, height: int | None, *, whole_window: bool) -> None:
+        size = [word for flag, cells in (("-x", width), ("-y", height)) if cells for word in (flag, str(cells))]
+        await self._on_pane(pane, "resize-window" if whole_window else "resize-pane", *size)
+
+    async def zoom(self, pane: Pane, zoomed: bool) -> None:
+        toggle = script.line(["resize-pane", "-Z", "-t", pane.id])
+        await self._on_pane(pane, "if-shell", "-F", "#{window_zoomed_flag}", toggle)
+        if zoomed:
+            await self._on_pane(pane, "resize-pane", "-Z")
+
+    async def apply_layout(self, pane: Pane, layout: str) -> None:
+        count = int(await self._ask("display-message", "-p", "-t", pane.id, "#{window_panes}"))
+        await self._on_pane(pane, "select-layout", layouts.checked(layout, count))
+
+    async def swap(self, pane: Pane, other: Pane) -> None:
+        await self._on_pane(other, "swap-pane", "-d", "-s", pane.id)
+
+    async def join(self, pane: Pane, beside: Pane, side_by_side: bool) -> None:
+        await self._on_pane(beside, "join-pane", "-d", "-h" if side_by_side else "-v", "-s", pane.id)
+
+    async def break_out(self, pane: Pane) -> None:
+        await self._ask("break-pane", "-d", "-s", pane.id, "-t", f"{pane.session_id}:")
+
+    async def move_window(self, pane: Pane, session_id: str, index: int | None) -> None:
+        source, place = f"{pane.session_id}:{pane.window_id}", f"{session_id}:{'' if index is None else index}"
+        await self._ask("move-window", "-d", "-s", source, "-t", place)
+
+    async def respawn(self, pane: Pane, directory: str | None) -> None:
+        folder = options.text_option("-c", directory and options.folder(directory))
+        await self._on_pane(pane, "respawn-pane", "-k", *folder)
+
+    async def clear_history(self, pane: Pane) -> None:
+        await self._on_pane(pane, "clear-history")
+
+    async def show(self, kind: Setting, scope: Scope, pane: Pane | None, name: str | None) -> str:
+        if kind == "environment":
+            return await self._ask("show-environment", *_session_scope(pane), "--", *([name] if name else []))
+        flags = [*_scope(scope, pane), *(["-A"] if name and kind == "options" else [])]
+        return await self._ask(f"show-{kind}", *flags, "--", *([script.literal(name)] if name else []))
+
+    async def set_option(self, scope: Scope, pane: Pane | None, name: str, value: str | None) -> None:
+        await self._ask("set-option", *_scope(scope, pane), *_assignment(script.literal(name), value))
+
+    async def set_environment(self, pane: Pane | None, name: str, value: str | None) -> None:
+        await self._ask("set-environment", *_session_scope(pane), *_assignment(name, value))
+
+    async def buffers(self) -> list[Buffer]:
+        (listed,) = await self._call(lambda server: server.batch([["list-buffers", "-F", BUFFER.text]]))
+        return list(BUFFER.parse(listed))
+
+    async def read_buffer(self, name: str) -> str:
+        """Through a file, as `show-buffer` would cut into the other answers of a batch."""
+        path = self._scratch.path(f"buffer-{secrets.token_hex(8)}")
+        try:
+            await self._ask("save-buffer", "-b", name, script.literal(str(path)))
+            return path.read_bytes().decode(errors="replace")
+        finally:
+            path.unlink(missing_ok=True)
+
+    async def write_buffer(self, name: str, text: str | None) -> None:
+        await (self._ask("set-buffer", "-b", name, "--", text) if text else self._ask("delete-buffer", "-b", name))
+
+    async def notify(self, message: str, seconds: float) -> int:
+        return await self._call(lambda server: display.notify(server, message, seconds))
+
+    async def set_status(self, pane: Pane, text: str | None) -> None:
+        await self._call(lambda server: display.set_status(server, pane, text))
+
+    async def _on_pane(self, pane: Pane, command: str, *arguments: str) -> None:
+        await self._call(lambda server: server.pane(pane.id).cmd(command, *arguments))
+
+    async def _ask(self, *command: str) -> str:
+        return (await self._call(lambda server: server.batch([command], check=True)))[0]
+
+
+def _scope(scope: Scope, pane: Pane | None) -> list[str]:
+    return [*_SCOPE_FLAGS[scope], *(["-t", f"{pane.session_id}:{pane.window_id}.{pane.id}"] if pane else [])]
+
+
+def _session_scope(pane: Pane | None) -> list[str]:
+    return ["-t", pane.session_id] if pane else ["-g"]
+
+
+def _assignment(name: str, value: str | None) -> list[str]:
+    return ["-u", "--", name] if value is None else ["--", name, value]

@@ -1,0 +1,36 @@
+"""Checks a layout before tmux sees it: a malformed one can crash the server."""
+
+import re
+
+from tmux_mcp.errors import BadInput
+
+NAMED = ("tiled", "even-horizontal", "even-vertical", "main-horizontal", "main-vertical")
+
+_CELL = r"\d{1,4}x\d{1,4},\d{1,4},\d{1,4}"
+_PANE = re.compile(rf"{_CELL},(\d+)(?=[,}}\]]|$)")
+_GROUP = re.compile(rf"{_CELL}(?:\{{P(?:,P)*\}}|\[P(?:,P)*\])")
+
+
+def pane_order(layout: str) -> list[str]:
+    return [f"%{number}" for number in _PANE.findall(layout)]
+
+
+def checked(layout: str, panes: int | None = None) -> str:
+    if layout in NAMED:
+        return layout
+    checksum, _, cells = layout.partition(",")
+    reduced, count = _PANE.subn("P", cells)
+    while (smaller := _GROUP.sub("P", reduced)) != reduced:
+        reduced = smaller
+    if reduced != "P" or "P" in cells or checksum != _checksum(cells):
+        raise BadInput(f"{layout[:60]!r} is no layout. Use {', '.join(NAMED)}, or one from tmux_list_windows.")
+    if panes not in (None, count):
+        raise BadInput(f"That layout is for {count} panes, and the window has {panes}. Use a named layout.")
+    return layout
+
+
+def _checksum(cells: str) -> str:
+    total = 0
+    for byte in cells.encode():
+        total = ((total >> 1) + ((total & 1) << 15) + byte) & 0xFFFF
+    return f"{total:04x}"

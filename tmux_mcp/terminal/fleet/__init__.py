@@ -1,0 +1,1 @@
+"""Many panes at once: launching, broadcasting, reading, waiting and saving."""

@@ -1,0 +1,78 @@
+"""Reads many panes, and waits on many."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tmux_mcp.errors import TmuxMcpError
+from tmux_mcp.model import Facts, Report, Screen, Status, Target
+from tmux_mcp.terminal.fleet.together import in_each
+from tmux_mcp.terminal.output.clipping import REPLY_CHARS, last_part
+from tmux_mcp.terminal.state import Activity, judge
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.waiting import STATUS_OF, Goal, wait_on_pane
+
+_FACTS_CHARS = 130  # what a pane's facts take, beside its text
+_FEWEST_CHARS = 100
+
+
+async def read_panes(term: Terminal, pane_ids: Sequence[str], lines: int) -> list[Facts]:
+    screens = {screen.pane.id: screen for screen in await term.backend.look_at_many(pane_ids, lines)}
+    room = _share(len(pane_ids))
+    return [
+        await _summary(term, screens[pane_id], lines, room)
+        if pane_id in screens
+        else {"pane_id": pane_id, "error": "not found"}
+        for pane_id in pane_ids
+    ]
+
+
+async def wait_on_panes(term: Terminal, pane_ids: Sequence[str], goal: Goal, *, for_all: bool) -> Report:
+    """A pane that is gone is reported, and does not count towards the status."""
+    results = await in_each(
+        pane_ids, lambda pane_id: wait_on_pane(term, Target(pane_id), goal), stop_at_first=not for_all
+    )
+    reports = [result for result in results.values() if isinstance(result, Report)]
+    if not reports:
+        raise next(result for result in results.values() if isinstance(result, TmuxMcpError))
+    statuses = {report.facts["status"] for report in reports}
+    waiting = [str(report.facts["pane"]) for report in reports if report.facts["status"] == Status.RUNNING]
+    facts: Facts = {"status": Status.RUNNING if waiting else statuses.pop() if len(statuses) == 1 else Status.IDLE}
+    if for_all:
+        facts |= {"panes": len(pane_ids), "still_running": ",".join(waiting) or None}
+    elif waiting:
+        return Report(facts | {"panes": len(pane_ids)})
+    else:
+        facts = {key: value for key, value in reports[0].facts.items() if not key.startswith("omitted")}
+    return Report(
+        facts, "\n\n".join(_section(term, pane_id, result, len(results)) for pane_id, result in results.items())
+    )
+
+
+async def _summary(term: Terminal, screen: Screen, lines: int, room: int) -> Facts:
+    pane = screen.pane
+    activity = judge(screen, await term.backend.foreground(pane, quick=True)).activity
+    status = Status.PANE_EXITED if activity is Activity.EXITED else STATUS_OF.get(activity, Status.RUNNING)
+    # Masked before it is cut, as half a secret cannot be recognised.
+    text = "\n".join(term.mask("\n".join(screen.lines)).split("\n")[-lines:]) if lines else ""
+    shown = last_part(text, room)
+    return {
+        "pane_id": pane.id,
+        "title": pane.title,
+        "command": pane.command,
+        "status": status,
+        **shown.facts,
+        "text": shown.text,
+    }
+
+
+def _section(term: Terminal, pane_id: str, result: Report | TmuxMcpError, count: int) -> str:
+    if isinstance(result, TmuxMcpError):
+        return f"pane={pane_id} error=not_found"
+    shown = last_part(term.mask(result.text), _share(count))
+    # The tail of a reply that was already cut lacks more than either count says, so give both.
+    more: Facts = {f"also_{key}" if result.facts.keys() & shown.facts else key: n for key, n in shown.facts.items()}
+    return str(replace(result, facts=result.facts | more, text=shown.text))
+
+
+def _share(count: int) -> int:
+    return max(REPLY_CHARS // max(count, 1) - _FACTS_CHARS, _FEWEST_CHARS)

@@ -1,0 +1,131 @@
+"""Saved sessions: versioned JSON files, each replaced in one step."""
+
+import json
+import os
+import re
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from tmux_mcp.backends.layout import PanePlan, WindowPlan
+from tmux_mcp.errors import BadInput, NotFound, StoreFailure
+from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.terminal import Terminal
+
+_MOST_BYTES = 4 << 20
+_NAME = re.compile(r"\w[\w .-]{0,63}")
+
+_Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+_Cells = Annotated[int, Field(ge=1, le=10_000)]
+
+
+class _Saved(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class SavedPane(_Saved):
+    directory: _Text | None
+    title: _Text | None = None
+    command: _Text | None = None
+    active: bool = False
+
+
+class SavedWindow(_Saved):
+    index: int = Field(ge=0, lt=1_000_000)
+    name: _Text
+    layout: _Text
+    width: _Cells
+    height: _Cells
+    active: bool = False
+    panes: list[SavedPane] = Field(min_length=1, max_length=200)
+
+    def plan(self) -> WindowPlan:
+        panes = [PanePlan(pane.directory, pane.title, pane.command, pane.active) for pane in self.panes]
+        return WindowPlan(panes, self.width, self.height, self.layout, self.name, self.index, self.active)
+
+
+class Workspace(_Saved):
+    version: Literal[1]
+    session: _Text = Field(min_length=1)
+    windows: list[SavedWindow] = Field(min_length=1, max_length=200)
+
+    @property
+    def panes(self) -> list[SavedPane]:
+        return [pane for window in self.windows for pane in window.panes]
+
+
+async def describe(term: Terminal, session_name: str) -> Workspace:
+    panes = {pane.id: pane for pane in await targets.visible_panes(term, session_name)}
+    places = await term.backend.layout.places(next(iter(panes.values())).session_id)
+    windows: dict[str, SavedWindow] = {}
+    for place in (place for place in places if place.pane_id in panes):
+        pane = panes[place.pane_id]
+        saved = SavedPane(
+            directory=pane.cwd or None,
+            title=pane.title or None,
+            command=place.launch_command or None,
+            active=pane.active,
+        )
+        if pane.window_id in windows:
+            windows[pane.window_id].panes.append(saved)
+            continue
+        windows[pane.window_id] = SavedWindow(
+            index=pane.window,
+            name=pane.window_name,
+            layout=place.window_layout,
+            width=place.window_width,
+            height=place.window_height,
+            active=pane.window_active,
+            panes=[saved],
+        )
+    return Workspace(version=1, session=session_name, windows=sorted(windows.values(), key=lambda window: window.index))
+
+
+def save(folder: Path, name: str, workspace: Workspace) -> None:
+    """Replaces a workspace of that name, but never a file that cannot be read as one."""
+    path = _path(folder, name)
+    with suppress(NotFound):
+        load(folder, name)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".")
+        try:
+            with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+                file.write(workspace.model_dump_json(indent=1))
+                file.flush()
+                os.fsync(descriptor)
+            Path(temporary).replace(path)
+        finally:
+            Path(temporary).unlink(missing_ok=True)
+    except OSError as error:
+        raise StoreFailure(f"Cannot write {path}: {error.strerror}. Fix that, or use another --state-dir.") from None
+
+
+def load(folder: Path, name: str) -> Workspace:
+    path = _path(folder, name)
+    try:
+        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+            return Workspace.model_validate(json.loads(file.read(_MOST_BYTES)))
+    except FileNotFoundError:
+        names = ", ".join(sorted(each.stem for each in path.parent.glob("*.json"))) or "none"
+        raise NotFound(f"Workspace {name!r} not found. Saved workspaces: {names}.") from None
+    except ValidationError as error:
+        problem = error.errors()[0]
+        cause = f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+    except (OSError, ValueError, RecursionError) as error:
+        cause = str(error)
+    raise StoreFailure(
+        f"Workspace {name!r} is damaged, or from a newer tmux-mcp ({cause}). It is kept as it is in {path}: "
+        "repair or remove it there, or use another name."
+    )
+
+
+def _path(folder: Path, name: str) -> Path:
+    if not _NAME.fullmatch(name):
+        raise BadInput(
+            f"{name!r} is no workspace name. Use a letter or digit, then up to 63 more or any of . _ - and space."
+        )
+    return folder / "workspaces" / f"{name}.json"
