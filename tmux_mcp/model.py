@@ -1,5 +1,6 @@
 """Plain values that every layer shares."""
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -55,6 +56,14 @@ class Submission:
     text: str
     reading: Reading
     program: str | None = None
+
+
+def cells(text: str) -> int:
+    """The columns that text takes on the screen."""
+    if text.isascii():
+        return len(text)
+    shown = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in shown)
 
 
 def printable(text: str) -> str:

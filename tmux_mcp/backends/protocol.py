@@ -32,7 +32,7 @@ class Backend(Protocol):
         """The active pane of the session with exactly this name."""
 
     async def look_at_many(self, pane_ids: Sequence[str], history: int = 0) -> list[Screen]:
-        """Panes that are gone are left out, and the screens carry no anchor."""
+        """Panes that are gone are left out, and an anchor may be just the lines."""
 
     async def foreground(self, pane: Pane, *, quick: bool = False) -> Foreground | None:
         """None where the pane's processes cannot be seen. A quick look has only the terminal's modes."""

@@ -41,11 +41,13 @@ class AuditLog:
     def __init__(self, path: Path, rotate_at: int = _ROTATE_BYTES) -> None:
         self.path, self._rotate_at = path, rotate_at
         self._failure: OSError | None = None
+        self._descriptor: int | None = None
 
     def check(self) -> None:
         """Raises unless the log can be written, so that no call runs unrecorded."""
         try:
-            os.close(self._open())
+            if self._descriptor is None or not self._if_still_ours():
+                self._open()
         except OSError as error:
             self._failure = error
         if self._failure:
@@ -69,18 +71,18 @@ class AuditLog:
             line = {
                 "version": FORMAT_VERSION,
                 "time": at.isoformat(timespec="milliseconds"),
-                "client": client,
-                "tool": tool,
+                "client": _bounded(client),
+                "tool": _bounded(tool),
                 "session": action.sessions[0] if action and action.sessions else None,
                 "pane": action and action.pane_id,
                 **({"other_panes": [pane for pane, _ in action.others if pane]} if action and action.others else {}),
-                "arguments": masked(storable_arguments(action) if action else storable_raw(raw), mask),
+                "arguments": _bounded(masked(storable_arguments(action) if action else storable_raw(raw), mask)),
                 "verdict": decision and str(decision.verdict),
                 "rule": decision and decision.rule,
                 "outcome": outcome,
                 "duration_ms": round((time.monotonic() - began) * 1000, 1),
             }
-            self.append(_bounded(line | entry.notes))
+            self.append(line | entry.notes)
 
     def append(self, line: Mapping[str, Any]) -> None:
         try:
@@ -94,34 +96,39 @@ class AuditLog:
 
     def _try_append(self, data: bytes) -> bool:
         """False if the file was rotated, by this server or another, and must be opened again."""
-        descriptor = self._open()
+        descriptor = self._descriptor if self._descriptor is not None else self._open()
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            opened = os.fstat(descriptor)
-            if not os.path.samestat(opened, self.path.stat()):
-                return False
-            if stat.S_ISREG(opened.st_mode):
+            opened = self._if_still_ours()
+            if opened and stat.S_ISREG(opened.st_mode):
                 if opened.st_size and opened.st_size + len(data) > self._rotate_at:
                     self._rotate()
-                    return False
-                if stat.S_IMODE(opened.st_mode) != 0o600:
+                    opened = None
+                elif stat.S_IMODE(opened.st_mode) != 0o600:
                     os.fchmod(descriptor, 0o600)
-            if os.write(descriptor, data) < len(data):
+            if opened and os.write(descriptor, data) < len(data):
                 os.ftruncate(descriptor, opened.st_size)
                 raise OSError(0, "the disk is full")
-            return True
-        except FileNotFoundError:
-            return False
         finally:
-            os.close(descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
+        if opened is None:
+            self._open()
+        return opened is not None
+
+    def _if_still_ours(self) -> os.stat_result | None:
+        with suppress(FileNotFoundError):
+            if os.path.samestat(found := self.path.stat(), self._opened):
+                return found
+        return None
 
     def _open(self) -> int:
-        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK
-        try:
-            return os.open(self.path, flags, 0o600)
-        except FileNotFoundError:
-            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            return os.open(self.path, flags, 0o600)
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+        self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self._descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
+        self._opened = os.fstat(self._descriptor)
+        return self._descriptor
 
     def _rotate(self) -> None:
         for older, newer in itertools.pairwise(generations(self.path)):

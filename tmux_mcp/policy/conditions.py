@@ -40,20 +40,21 @@ def make_test(operator_name: str, wanted: Any) -> Callable[[Any], object]:
     if operator_name == "regex":
         occurs_in = compile_test(wanted)
         return lambda found: isinstance(found, str) and occurs_in(found)
-    tests: dict[str, Callable[[Any], bool]] = {
-        "eq": lambda found: found is not MISSING and _equal(found, wanted),
-        "neq": lambda found: found is not MISSING and not _equal(found, wanted),
-        "in": lambda found: found is not MISSING and _contains(wanted, found),
-        "not_in": lambda found: found is not MISSING and not _contains(wanted, found),
-        "contains": lambda found: _contains(found, wanted),
-        "exists": lambda found: (found is not MISSING and found is not None) == wanted,
-    }
-    return tests[operator_name]
+    if operator_name in ("eq", "neq", "in", "not_in"):
+        choices, outcome = wanted if operator_name.endswith("in") else [wanted], operator_name in ("eq", "in")
+        texts = set(map(_as_text, choices))  # for text, which is nearly every argument, one lookup will do
+        return lambda found: (
+            (found in texts) == outcome
+            if type(found) is str
+            else found is not MISSING and _contains(choices, found) == outcome
+        )
+    if operator_name == "contains":
+        return lambda found: _contains(found, wanted)
+    return lambda found: (found is not MISSING and found is not None) == wanted
 
 
 def _equal(left: Any, right: Any) -> bool:
-    alike = type(left) is type(right) is str or (is_number(left) and is_number(right))
-    return bool(left == right) if alike else _as_text(left) == _as_text(right)
+    return bool(left == right) if is_number(left) and is_number(right) else _as_text(left) == _as_text(right)
 
 
 def _as_text(value: Any) -> str:

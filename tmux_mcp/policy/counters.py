@@ -37,10 +37,11 @@ class SharedCounters:
             now = self._clock()
             rows = {}
             for claim in claims:
-                start, value = _current(db, claim.counter, now)
+                counter = claim.counter
+                start, value = _current(db, counter, now)
                 if claim.most is not None and value + claim.amount > claim.most:
-                    return over_limit(claim, start + claim.counter.seconds - now)
-                rows[claim.counter] = claim.counter.key, claim.counter.seconds, start, value + claim.amount
+                    return over_limit(claim, start + counter.seconds - now)
+                rows[counter.key] = counter.key, counter.seconds, start, value + claim.amount
             if take:
                 db.executemany("INSERT OR REPLACE INTO counters VALUES (?, ?, ?, ?)", rows.values())
             return None

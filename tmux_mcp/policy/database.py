@@ -17,7 +17,8 @@ FORMAT_VERSION = 1
 
 _BUSY_SECONDS = 5.0
 _TABLES = (
-    "CREATE TABLE counters (key TEXT, seconds INTEGER, start INTEGER, value INTEGER, PRIMARY KEY (key, seconds))",
+    "CREATE TABLE counters (key TEXT, seconds INTEGER, start INTEGER, value INTEGER, PRIMARY KEY (key, seconds))"
+    " WITHOUT ROWID",  # so that a charge writes one page, and not an index too
     "CREATE TABLE approvals (id TEXT PRIMARY KEY, fingerprint TEXT UNIQUE, text TEXT, status TEXT, expires REAL)",
 )
 
@@ -77,6 +78,7 @@ class Database:
 
 
 def _prepare(connection: sqlite3.Connection) -> None:
+    connection.execute("PRAGMA page_size = 1024")
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = NORMAL")
     with connection:

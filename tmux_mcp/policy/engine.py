@@ -1,8 +1,7 @@
 """Decides. Pure: counts and the time come in as arguments."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tmux_mcp.model import Risk
@@ -30,12 +29,11 @@ def decide(
     asking = on_text or Decision()
     for decision in (*_by_name(policy, action.tool), *_by_session(policy, action)):
         return decision
-    for rule in rules:
-        if rule.effect is not Effect.ALLOW and _applies(rule, views):
-            if rule.effect is not Effect.ASK:
-                return _denial(policy, rule, views[0], now)
-            if asking.verdict is Verdict.ALLOW:
-                asking = Decision(Verdict.REQUIRE_APPROVAL, rule.name, rule.reason or "A person must approve this")
+    for rule in _applying(rules, views):
+        if rule.effect is not Effect.ASK:
+            return _denial(policy, rule, views[0], now)
+        if asking.verdict is Verdict.ALLOW:
+            asking = Decision(Verdict.REQUIRE_APPROVAL, rule.name, rule.reason or "A person must approve this")
     if asking.verdict is Verdict.DENY:
         return asking
     claims = []
@@ -45,7 +43,7 @@ def decide(
             if not is_number(amount) or amount < 0:
                 return Decision(Verdict.DENY, rule.name, f"{limit.amount_from} must be sent, as a number from 0 up")
             claims.append(Claim(rule, limit.counter, limit.most, int(amount)))
-    return replace(asking, claims=tuple(claims))
+    return Decision(asking.verdict, asking.rule, asking.reason, tuple(claims), asking.of_text)
 
 
 def denied_outright(policy: Policy, tool: str, risk: Risk) -> Decision | None:
@@ -101,15 +99,19 @@ def _views(action: Action) -> list[dict[str, Any]]:
     ]
 
 
-def _applies(rule: Rule, views: list[Values]) -> bool:
-    """Plain loops: this runs for every rule on every call."""
-    for values in views:
-        all_hold = True
-        for condition in rule.conditions:
-            all_hold = all_hold and bool(condition.test(values[condition.path]))
-        if all_hold != (rule.effect is Effect.REQUIRE):
-            return True
-    return False
+def _applying(rules: Iterable[Rule], views: list[Values]) -> Iterator[Rule]:
+    """The rules that deny or ask. Plain loops, as this runs for every rule on every call."""
+    allow, require = Effect.ALLOW, Effect.REQUIRE
+    for rule in rules:
+        for values in () if rule.effect is allow else views:
+            all_hold = True
+            for condition in rule.conditions:
+                if not condition.test(values[condition.path]):
+                    all_hold = False
+                    break
+            if all_hold != (rule.effect is require):
+                yield rule
+                break
 
 
 def _denial(policy: Policy, rule: Rule, values: Values, now: float) -> Decision:

@@ -44,13 +44,14 @@ class Guard:
 
     async def decide(self, client: str, action: Action, *, charge: bool = False, approved: bool = False) -> Decision:
         """Changes nothing, unless `charge` is set and the call may run."""
-        policy = self.policy
+        policy = self.policy if approved else self.source.last  # the gate has just looked at the file
         try:
             counters = engine.counters_read(policy, action)
             counts = await self.ledger.shared.values(counters) if counters else {}
             decision = engine.decide(policy, action, counts, self.clock(), self._judge_text(policy, action))
             take = charge and (approved or decision.verdict is Verdict.ALLOW)
-            return await self.ledger.reserve(client, decision.claims, take=take) or decision
+            refusal = await self.ledger.reserve(client, decision.claims, take=take) if decision.claims else None
+            return refusal or decision
         except StoreFailure as failure:
             return _store_failed(failure)
 

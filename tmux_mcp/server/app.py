@@ -24,7 +24,7 @@ from tmux_mcp.server import pipes, resources
 from tmux_mcp.server.elicitation import Elicitation, input_required
 from tmux_mcp.server.listing import INSTRUCTIONS, describe
 from tmux_mcp.server.prompts import PROMPTS
-from tmux_mcp.tools.tool import Png, Tool
+from tmux_mcp.tools.tool import Png
 
 _PROGRESS_SECONDS = 2.0
 
@@ -38,17 +38,17 @@ class TmuxMcpServer(MCPServer[None]):
         super().__init__("tmux-mcp", instructions=INSTRUCTIONS, version=__version__, log_level=None)
         self.gate = gate
         self._elicitation = Elicitation()
-        self._listed: list[Tool] | None = None
+        self._hidden: frozenset[str] | None = None  # when the client last listed
         self._prompts_added = False
 
     async def list_tools(self) -> list[mcp_types.Tool]:
-        self._listed = self.gate.listed()
-        return [describe(tool) for tool in self._listed]
+        self._hidden = self.gate.guard.policy.hidden if self.gate.guard else None
+        return [describe(tool) for tool in self.gate.listed()]
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> Result:
-        if context is not None and self.gate.guard:
+        if context is not None:
             await self._announce_changed_list(context)
         with _progress_reports(context):
             return await self._answer(self._caller(context), name, arguments)
@@ -96,8 +96,8 @@ class TmuxMcpServer(MCPServer[None]):
 
     async def _announce_changed_list(self, context: Context[None, Any]) -> None:
         """A reloaded policy may hide other tools. Each era hears only one of the two notices."""
-        if self._listed not in (None, self.gate.listed()):
-            self._listed = None
+        if self.gate.guard and self._hidden not in (None, self.gate.guard.source.last.hidden):
+            self._hidden = None
             await context.session.send_tool_list_changed()
             await context.notify_tools_changed()
 

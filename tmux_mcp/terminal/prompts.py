@@ -2,10 +2,9 @@
 
 # ruff: noqa: RUF001
 import re
-import unicodedata
 from dataclasses import replace
 
-from tmux_mcp.model import Screen
+from tmux_mcp.model import Screen, cells
 
 _SIGN = "$#%>❯›»λ"
 _SHELL_PROMPT = re.compile(
@@ -30,16 +29,6 @@ _LABEL = re.compile(r"[:>›] ?$|[\])] $")
 _MENU = re.compile(r"^(?:\?|◆|◇) +\S|^\s*[❯›] +\S")
 _PAGER = re.compile(r"^:$|\(END\)|--More--|^lines \d+-\d+|\(press (?:h for help|RETURN)")
 _STATUS_LINE = re.compile(r"^\[.*\d+:\S+[*-]")
-
-
-def cells(text: str) -> int:
-    """The columns that text takes on the screen."""
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.category(char) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(char) in "WF")
-        for char in text
-    )
 
 
 def split_row(row: str, column: int) -> tuple[str, str]:

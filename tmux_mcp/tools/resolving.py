@@ -40,7 +40,7 @@ async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]
     job = term.jobs.get(number, term.client) if (number := getattr(args, "job", None)) is not None else None
     target = Target(job.pane_id) if job else args.target
     if not (target.is_given or args.other_targets) or not all(map(term.shows_session, action.sessions)):
-        return replace(action, at_secret_prompt=True), args
+        return replace(action, at_secret_prompt=True) if args.typed_arguments else action, args
     panes = await term.backend.panes()
     places = targets.places_of(panes, target) if target.is_given else []
     if job and not (places and places[0].pid == job.before.pane.pid):

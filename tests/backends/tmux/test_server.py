@@ -72,3 +72,13 @@ def test_clients_on_standby_are_unseen_and_do_not_keep_tmux_alive(agent, tmux, p
     assert (tmux("list-clients"), tmux.get(pane, "session_attached")) == ("", "0")
     tmux("kill-session", "-t", pane)
     until(lambda: tmux("display-message", "-p", "#{pid}", check=False) == "", seconds=10)
+
+
+def test_many_screens_at_once_equal_each_alone(gate, agent, tmux):
+    panes = [tmux.shell(size=(width, 9)) for width in (20, 21, 33)]
+    for pane in panes:
+        agent.run(pane, f"seq 12; echo {'x' * 40}; echo a{'日本' * 12} é")
+        tmux.at_prompt(pane)
+    backend = gate.terminal.backend
+    together = agent.portal.call(backend.look_at_many, [*panes, "%99"], 20)
+    assert together == [agent.portal.call(backend.look, pane, 20) for pane in panes]

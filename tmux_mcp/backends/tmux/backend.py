@@ -15,7 +15,7 @@ from tmux_mcp.backends.protocol import Tap
 from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.backends.tmux import options, script
 from tmux_mcp.backends.tmux.asking import ask_in_popup
-from tmux_mcp.backends.tmux.formats import PANE, SESSION, parse_screen, parse_screens, screen_commands
+from tmux_mcp.backends.tmux.formats import PANE, SESSION, parse_screen, parse_screens, screen_commands, screens_commands
 from tmux_mcp.backends.tmux.layout import TmuxLayout
 from tmux_mcp.backends.tmux.pasting import paste_many
 from tmux_mcp.backends.tmux.tap import PipeTap
@@ -74,8 +74,7 @@ class TmuxBackend:
         raise NotFound(f"Session {name!r} not found.")
 
     async def look_at_many(self, pane_ids: Sequence[str], history: int = 0) -> list[Screen]:
-        commands = [step for pane in pane_ids for step in screen_commands(pane, history, anchored=False)]
-        screens = parse_screens(await self._batch(commands), len(pane_ids), history)
+        screens = parse_screens(await self._batch(screens_commands(pane_ids, history)), pane_ids, history)
         for screen in screens[:1]:
             self._saw(screen.pane)
         return screens

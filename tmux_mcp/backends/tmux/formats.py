@@ -1,13 +1,14 @@
 """Asks tmux about sessions and panes, and reads its answers."""
 
+import operator
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 from tmux_mcp.backends.layout import Buffer, Place
 from tmux_mcp.backends.protocol import ALL_HISTORY
 from tmux_mcp.backends.tmux.script import Command
-from tmux_mcp.model import ANCHOR_ROWS, Pane, Screen, Session
+from tmux_mcp.model import ANCHOR_ROWS, Pane, Screen, Session, cells
 
 Record = TypeVar("Record")
 
@@ -18,7 +19,8 @@ class RecordFormat(Generic[Record]):
     """A tmux format for one kind of record. Separators are random, as names may hold any text."""
 
     def __init__(self, build: Callable[..., Record], **fields: tuple[str, Callable[[str], Any]]) -> None:
-        self._build, self._fields = build, fields
+        self._build, self._names = build, list(fields)
+        self._converters = [convert for _, convert in fields.values()]
         self._between, self._end = f"<{secrets.token_hex(4)}>", f"<{secrets.token_hex(4)}>"
         self.text = self._between.join(f"#{{{variable}}}" for variable, _ in fields.values()) + self._end
 
@@ -26,12 +28,18 @@ class RecordFormat(Generic[Record]):
         for record in output.split(f"{self._end}\n")[:-1]:
             values = record.split(self._between)
             if values[0]:  # for a missing target, tmux prints the format with nothing filled in
-                pairs = zip(self._fields.items(), values, strict=True)
-                yield self._build(**{name: convert(value) for (name, (_, convert)), value in pairs})
+                converted = map(operator.call, self._converters, values)
+                yield self._build(**dict(zip(self._names, converted, strict=True)))
 
 
 def _flag(value: str) -> bool:
     return value not in ("", "0")
+
+
+def _title(values: str) -> str:
+    """Ours if we set one. tmux's own default is the host's name, which says nothing."""
+    ours, host, shown = values.rsplit("\t", 2)
+    return ours or ("" if shown == host else shown)
 
 
 def _optional_number(value: str) -> int | None:
@@ -60,10 +68,7 @@ PANE = RecordFormat(
     window_active=("window_active", _flag),
     width=("pane_width", int),
     height=("pane_height", int),
-    title=(
-        f"?#{{!=:#{{{TITLE_OPTION}}},}},#{{{TITLE_OPTION}}},#{{?#{{==:#{{pane_title}},#{{host}}}},,#{{pane_title}}}}",
-        str,
-    ),
+    title=(f"{TITLE_OPTION}}}\t#{{host}}\t#{{pane_title", _title),  # three variables, cheaper than a conditional
     command=("pane_current_command", str),
     cwd=("pane_current_path", str),
     pid=("pane_pid", int),
@@ -96,38 +101,67 @@ PLACE = RecordFormat(
 BUFFER = RecordFormat(Buffer, name=("buffer_name", str), size=("buffer_size", int))
 
 
-def screen_commands(target: str, history: int, ansi: bool = False, *, anchored: bool = True) -> list[Command]:
-    start = "-" if history == ALL_HISTORY else str(-history)
-    commands: list[Command] = [
-        ["display-message", "-p", "-t", target, PANE.text],
-        ["capture-pane", "-p", "-t", target],
-        ["capture-pane", "-peJ" if ansi else "-pJ", "-S", start, "-t", target],
-    ]
-    if anchored and (ansi or history != ANCHOR_ROWS):
-        commands.append(["capture-pane", "-pJ", "-S", str(-ANCHOR_ROWS), "-t", target])
-    return commands
+def screen_commands(target: str, history: int, ansi: bool = False) -> list[Command]:
+    commands = [["display-message", "-p", "-t", target, PANE.text], *_captures(target, history, ansi)]
+    if ansi or history != ANCHOR_ROWS:
+        commands.append(_captures(target, ANCHOR_ROWS)[1])
+    return list(commands)
 
 
 def parse_screen(outputs: list[str], history: int) -> Screen | None:
     """From the answers to `screen_commands`. None if the pane is gone."""
-    details, rows, joined, *anchor = outputs
-    pane = next(PANE.parse(details), None)
-    if pane is None or not rows:
-        return None
+    pane = next(PANE.parse(outputs[0]), None)
+    return _screen(pane, history, *outputs[1:]) if pane else None
+
+
+def screens_commands(pane_ids: Sequence[str], history: int) -> list[Command]:
+    """For many, one listing and one capture each: tmux takes longer to read a format than to fill it in."""
+    if len(pane_ids) == 1:
+        return screen_commands(pane_ids[0], history)
+    wanted = f"#{{m:*|#{{pane_id}}|*,|{'|'.join(pane_ids)}|}}"
+    return [["list-panes", "-a", "-f", wanted, "-F", PANE.text], *(_captures(each, history)[1] for each in pane_ids)]
+
+
+def parse_screens(outputs: list[str], pane_ids: Sequence[str], history: int) -> list[Screen]:
+    """From the answers to `screens_commands`. Panes that are gone are left out."""
+    if len(pane_ids) == 1:
+        return list(filter(None, [parse_screen(outputs, history)]))
+    panes = {pane.id: pane for pane in PANE.parse(outputs[0])}
+    captured = [(panes[each], joined) for each, joined in zip(pane_ids, outputs[1:], strict=True) if each in panes]
+    return list(filter(None, (_screen(pane, history, _wrapped_again(pane, text), text) for pane, text in captured)))
+
+
+def _wrapped_again(pane: Pane, joined: str) -> str:
+    rows = []
+    for line in joined.rsplit("\n", pane.height + 1)[-pane.height - 1 : -1]:
+        while len(line) * 2 > pane.width and cells(line[: pane.width + 1]) > pane.width:
+            cut = next(at for at in range(pane.width, -1, -1) if cells(line[:at]) <= pane.width) or 1
+            rows.append(line[:cut].rstrip(" "))
+            line = line[cut:]
+        rows.append(line.rstrip(" "))
+    return "\n".join([""] * (pane.height - len(rows)) + rows[-pane.height :]) + "\n" if joined else ""
+
+
+def _captures(target: str, history: int, ansi: bool = False) -> list[list[str]]:
+    start = "-" if history == ALL_HISTORY else str(-history)
+    return [
+        ["capture-pane", "-p", "-t", target],
+        ["capture-pane", "-peJ" if ansi else "-pJ", "-S", start, "-t", target],
+    ]
+
+
+def _screen(pane: Pane, history: int, rows: str, joined: str, anchor: str | None = None) -> Screen | None:
     included = pane.history_size if history == ALL_HISTORY else min(history, pane.history_size)
     lines = _lines(joined)
-    return Screen(pane, rows.split("\n")[:-1], lines, included, _lines(anchor[0]) if anchor else lines)
-
-
-def parse_screens(outputs: list[str], count: int, history: int) -> list[Screen]:
-    """From the same commands for each of several panes. Those that are gone are left out."""
-    each = len(outputs) // max(count, 1) or 1
-    screens = (parse_screen(outputs[at : at + each], history) for at in range(0, len(outputs), each))
-    return [screen for screen in screens if screen]
+    return (
+        Screen(pane, rows.split("\n")[:-1], lines, included, lines if anchor is None else _lines(anchor))
+        if rows
+        else None
+    )
 
 
 def _lines(captured: str) -> list[str]:
-    lines = [line.rstrip(" ") for line in captured.split("\n")]
-    while lines and not lines[-1]:
-        lines.pop()
-    return lines
+    text = captured.rstrip(" \n")
+    if " \n" in text:
+        return [line.rstrip(" ") for line in text.split("\n")]
+    return text.split("\n") if text else []

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.backends.tmux import script
-from tmux_mcp.backends.tmux.formats import parse_screens, screen_commands
+from tmux_mcp.backends.tmux.formats import parse_screens, screens_commands
 from tmux_mcp.errors import NotFound, Refused, TmuxMcpError
 from tmux_mcp.model import ANCHOR_ROWS, Screen
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def paste_many(server: "TmuxServer", scratch: Scratch, inputs: Mapping[str, bytes]) -> dict[str, Screen | TmuxMcpError]:
     buffers = {data: f"tmux-mcp-{secrets.token_hex(8)}" for data in set(inputs.values())}
-    looks = [step for pane_id in inputs for step in screen_commands(pane_id, ANCHOR_ROWS)]
+    looks = screens_commands(list(inputs), ANCHOR_ROWS)
     raw = ["-S"] if server.version >= (3, 7) else []
     pastes: list[script.Command] = []
     for pane_id, data in inputs.items():
@@ -31,7 +31,7 @@ def paste_many(server: "TmuxServer", scratch: Scratch, inputs: Mapping[str, byte
         for data, name in buffers.items():
             if b"\0" in data:
                 scratch.path(name).unlink(missing_ok=True)
-    screens = {screen.pane.id: screen for screen in parse_screens(outputs, len(inputs), ANCHOR_ROWS)}
+    screens = {screen.pane.id: screen for screen in parse_screens(outputs, list(inputs), ANCHOR_ROWS)}
     return {pane_id: _outcome(pane_id, screens.get(pane_id)) for pane_id in inputs}
 
 

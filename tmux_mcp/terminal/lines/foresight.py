@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from tmux_mcp.errors import NotFound
-from tmux_mcp.model import Reading, Submission
+from tmux_mcp.model import Reading, Submission, cells
 from tmux_mcp.terminal import prompts
 from tmux_mcp.terminal.lines import on_screen
 from tmux_mcp.terminal.lines.draft import Draft
@@ -132,7 +132,7 @@ def _earlier(sight: Sight, draft: Draft, reader: Reader, prompt: str) -> str | N
         return ""
     if reader.program:
         return draft.earlier if prompt != draft.earlier_prompt and draft.earlier_prompt[-2:] not in ("$ ", "% ") else ""
-    at_line_start = replace(sight.view, pane=replace(sight.view.pane, cursor_x=prompts.cells(prompt)))
+    at_line_start = replace(sight.view, pane=replace(sight.view.pane, cursor_x=cells(prompt)))
     if prompts.is_continuation(at_line_start):
         return draft.earlier or None
     custom = 0 < len(prompt.strip()) <= _LONGEST_CONTINUATION and not prompts.is_shell_prompt(prompt)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from tmux_mcp.model import Screen
+from tmux_mcp.model import Screen, cells
 from tmux_mcp.terminal import prompts
 
 _PROMPT_SIGN = re.compile(r"[$#%❯›»λ>→] ")  # noqa: RUF001
@@ -44,7 +44,7 @@ def _unwrapped(lines: list[str], width: int) -> list[str]:
     """zsh and fish wrap a line themselves, so tmux does not know to join it."""
     joined: list[str] = []
     for line in lines:
-        gap = -prompts.cells(joined[-1]) % width if joined and joined[-1] else width
+        gap = -cells(joined[-1]) % width if joined and joined[-1] else width
         if gap <= 1:
             joined[-1] += " " * gap + line
         else:

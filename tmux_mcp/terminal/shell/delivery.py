@@ -7,8 +7,7 @@ Either way no line editor sees the command, so tabs, `!` and 100 KB of text arri
 import re
 from pathlib import Path
 
-from tmux_mcp.model import printable
-from tmux_mcp.terminal.prompts import cells
+from tmux_mcp.model import cells, printable
 from tmux_mcp.terminal.shell.dialects import Dialect
 from tmux_mcp.terminal.shell.markers import Kind, Markers
 from tmux_mcp.terminal.shell.scripts import quote, quote_for_fish

@@ -21,7 +21,7 @@ _FISH_INIT = ("-C", "--init-command")
 
 def interactive_dialect(process: Process) -> Dialect | None:
     """None unless the process is a shell that takes its commands from the terminal."""
-    name, arguments = re.sub(r"-?[\d.]+$", "", process.name), list(process.argv[1:])
+    name, arguments = process.name.rstrip("0123456789.-"), list(process.argv[1:])
     if name == "busybox" and arguments:
         name = arguments.pop(0)
     dialect = Dialect.POSIX if name in _POSIX_NAMES else _BY_NAME.get(name)
