@@ -29,7 +29,8 @@ _DESTROYS = re.compile(
     r"|delete(?=\s+from\b)|truncate(?=\s+table))"
     r"|^(kill|shutdown|purge|reset\s+(?:master|slave|replica|binary))\b"
     r"|^alter\b.*\b(drop|truncate|delete\s+where)\s(?!\s*(?:not\s+null|default)\b)"
-    r"|\b(pg_terminate_backend|pg_drop_replication_slot)\b|^(update)\b(?!.*\bwhere\b)|^(insert\s+overwrite)",
+    r"|\b(pg_(?:terminate|cancel)_backend|pg_drop_replication_slot|lo_unlink|drop_chunks)\b"
+    r"|^(update)\b(?!.*\bwhere\b)|^(insert\s+overwrite)",
     re.DOTALL,
 )
 _READS = re.compile(
@@ -39,6 +40,8 @@ _READS = re.compile(
 _CHANGES = re.compile(
     r"\b(?:insert|update|merge|into|create|alter|grant|revoke|vacuum|analyze(?!\s+(?:select|with|verbose))(?=\s+\w+$)"
     r"|exec|reindex|copy|comment\s+on|refresh)\b"
+    r"|\b(?:setval|nextval|set_config|lo_(?:import|export)|pg_(?:reload_conf|rotate_logfile|switch_wal|notify|promote)"
+    r"|pg_(?:create|stat_reset|stat_statements_reset)\w*+)\s*+\(|\bnext\s+value\s+for\b|\.nextval\b"
 )
 _WRITES = re.compile(
     r"(?:set|commit|end|start|rename|replace|load|analyze|optimize|flush|pragma|attach|lock|cluster)\b"
@@ -51,6 +54,7 @@ _PURE_FUNCTION = re.compile(
     r"|not|on|using|from|where|select|explain|distinct|left|right|split_part|unnest|generate_series|greatest|least"
     r"|random|rand|md5|typeof|varchar|numeric|decimal|percentile_\w+|pg_\w*size\w*|pg_get_\w+|pg_is_\w+|pg_last_\w+"
     r"|\w+_(?:info|xinfo|list|check)|join|by|when|then|else|having|lateral|union|between|array|group"
+    r"|regexp_\w+|stddev\w*|variance|currval|lastval|pg_backend_pid|pg_blocking_pids|pg_postmaster_start_time|pg_typeof"
 )
 
 

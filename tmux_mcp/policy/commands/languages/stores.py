@@ -19,7 +19,7 @@ _REDIS = {
     r"|client (?:list|info)|cluster (?:info|nodes|slots|shards)|memory (?:usage|stats|doctor)|slowlog (?:get|len)"
     r"|acl (?:list|whoami|users)|latency (?:latest|history|doctor)",
     CommandClass.WRITE: r"[mhlp]?set\w*|hmset|h?(?:incr|decr)\w*|append|p?expire\w*|persist|[lr]push|b?[lrs]pop"
-    r"|[szx]add"
+    r"|[szx]add|getset|getex"
     r"|[lsz]rem|zincrby|publish|rename|copy|(?:bg)?save|bgrewriteaof|config (?:set|rewrite)|json\.set|xack|multi|exec",
 }
 _MONGO = {

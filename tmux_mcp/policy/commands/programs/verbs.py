@@ -24,6 +24,11 @@ def judge_verbs(operands: Sequence[str]) -> tuple[CommandClass, str] | None:
     words = operands[:_LEADING_OPERANDS]
     for index, word in enumerate(words):
         kind = _kind(word)
+        if kind == "write_or_noun":
+            later = [each for each in words[index + 1 :] if _verbs().get(each) == "destructive"]
+            if later:
+                return CommandClass.DESTRUCTIVE, later[0]
+            kind = "write"
         # After a reading verb, `delete-me` is a name; but in `logs delete`, `logs` was the noun.
         if kind in ("destructive", "write") and (reading is None or word in _verbs()):
             return CommandClass(kind), word
@@ -38,11 +43,15 @@ def _kind(word: str) -> str | None:
         return None
     if word in _verbs():
         return _verbs()[word]
-    kinds = [_verbs().get(piece.lower()) for piece in _JOINTS.split(word)]
+    pieces = [piece.lower() for piece in _JOINTS.split(word)]
+    kinds = [_verbs().get(piece) for piece in pieces]
     if kinds[0] == "read" and ":" not in word and "-or-" not in word and "-and-" not in word:
         return "read"
+    # `backup:delete` deletes a backup, but `create-delete-marker` deletes nothing.
     if "destructive" in kinds and kinds[0] != "write":
         return "destructive"
     if ":" in word:
-        return "write" if "write" in kinds else kinds[-1]
-    return "write" if kinds[0] == "write" else None
+        return "write" if "write" in kinds or "write_or_noun" in kinds else kinds[-1]
+    if kinds[0] == "runs" and pieces[0] != "ssh":  # `ssh-key` is a noun
+        return "runs"
+    return kinds[0] if kinds[0] in ("write", "write_or_noun") else None
