@@ -19,7 +19,8 @@ from tmux_mcp.cli.main import main
 from tmux_mcp.cli.settings import Settings
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=150)
-settings.load_profile("seeded")
+settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=4000)
+settings.load_profile(os.environ.get("TEST_EXAMPLES", "seeded"))
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.tmux import PROMPT
+from tests.support.tmux import PROMPT, until
 
 
 def numbers(first, last):
@@ -98,3 +98,11 @@ def test_search_says_how_many_hits_it_left_out(agent, pane):
     reply = agent("tmux_search", pattern=r"^hit \d", regex=True)
     assert len(reply.raw) <= 16_000
     assert len(reply.json) + reply.json[-1]["omitted_lines"] == 1500
+
+
+def test_output_outlives_its_pane(agent, tmux, pane):
+    job = agent.run(pane, "echo kept; sleep 99", wait_for="kept").job
+    agent("tmux_kill_pane", pane_id=pane)
+    until(lambda: agent("tmux_read_output", job=job).status == "pane_exited")
+    reply = agent("tmux_read_output", job=job)
+    assert (reply.text, "lost" in reply.facts) == ("kept", False)

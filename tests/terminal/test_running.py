@@ -297,3 +297,11 @@ def test_odd_endings(agent, shell):
     assert agent.run(shell, "return 3").result[0] != 0
     assert agent.run(shell, "f() { return 3; }; kept=1; f").result == (3, "")
     assert agent.run(shell, "echo $kept").result == (0, "1")
+
+
+def test_git_log_in_its_pager(agent, pane):
+    commit = "git -c user.name=a -c user.email=a@example.invalid commit -q --allow-empty -m change$n"
+    agent.run(pane, f"unset PAGER GIT_PAGER LESS; git init -q; for n in $(seq 12); do {commit}; done")
+    reply = agent.run(pane, "git log")
+    assert (reply.status, "change12" in reply.text) == ("fullscreen", True)
+    assert agent.press(pane, "q").status == "finished"

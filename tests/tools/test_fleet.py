@@ -189,3 +189,37 @@ def test_a_damaged_workspace_is_reported_and_kept(full, pane, home, damage):
     assert "damaged" in full.error("tmux_save_workspace", session_name="work", name="w")
     assert (path.read_text(), list(path.parent.iterdir())) == (damaged, [path])
     assert "Saved workspaces: w" in full.error("tmux_restore_workspace", name="other")
+
+
+def test_names_zoom_and_passing_titles_come_back_as_they_were(full, tmux, home):
+    made = full("tmux_create_session", session_name="a\\b $x").json
+    other = full("tmux_split_window", pane_id=made["pane_id"]).json["pane_id"]
+    full("tmux_resize", pane_id=other, zoom=True)
+    tmux("select-pane", "-t", other, "-T", "vim notes")
+    full("tmux_save_workspace", session_name=made["session"], name="w")
+    restart(tmux)
+    restored = full("tmux_restore_workspace", name="w").json
+    assert restored["session"] == made["session"]
+    facts = ("window_zoomed_flag", "automatic-rename", "pane_active", "@tmux-mcp-title")
+    assert [tmux.get(restored["panes"][1], fact) for fact in facts] == ["1", "1", "1", ""]
+
+
+def test_a_deleted_folder_is_reported_when_saving(full, pane, home):
+    full.run(pane, "mkdir gone; cd gone; rmdir ../gone")
+    assert full("tmux_save_workspace", session_name="work", name="w").json["missing_folders"] == [f"{home}/gone"]
+
+
+def test_an_agents_prompt_is_prose_but_its_shell_escape_is_not(governed, tmux, home):
+    fake_agent(home, f"exec {sys.executable} {BURST_TUI}")
+    agent = governed("careful", toolsets="all")
+    (result,) = agent(
+        "tmux_launch", session_name="a", panes=[{"agent": "claude", "prompt": "kill the flaky test"}]
+    ).json
+    tmux.shows(result["pane_id"], "submitted")
+    agent.denial("tmux_launch", session_name="b", panes=[{"agent": "claude", "prompt": "!rm -rf data"}])
+
+
+def test_a_wait_on_many_leads_with_the_pane_that_needs_attention(full, tmux, pane):
+    other = tmux.shell()
+    full("tmux_broadcast", pane_ids=[pane, other], texts=["true", "read -s -p Password:"], enter=True)
+    assert full("tmux_wait", pane_ids=[pane, other]).status == "needs_secret"

@@ -132,3 +132,47 @@ def test_a_bracketed_paste_is_judged_like_any_input(governed, tmux, pane, home):
         agent.denial("tmux_press_keys", pane_id=pane, keys=["Enter"])
     agent.submit(tmux.at_prompt(pane), "echo >y")
     assert ((home / "x").exists(), (home / "y").exists()) == (False, True)
+
+
+def test_manual_window_sizes_cannot_crash_tmux(full, tmux, pane):
+    assert "crash" in full.error("tmux_set", name="window-size", value="manual")
+    assert "invalid option" in full.error("tmux_set", name="window-si", value="manual")
+    tmux("set", "-g", "window-size", "manual")
+    full.attempt("tmux_create_window", session_name="work")
+    full.attempt("tmux_create_session")
+    full.attempt("tmux_launch", session_name="a", panes=[{"command": "true"}])
+    assert "work" in tmux.sessions()
+
+
+def test_an_option_is_set_only_as_widely_as_asked(full, tmux, pane):
+    assert "server, global" in full.error("tmux_set", pane_id=pane, name="escape-time", value="7")
+    full("tmux_set", pane_id=pane, name="remain-on-exit", value="on")
+    assert (tmux("show", "-pv", "remain-on-exit"), tmux("show", "-sv", "escape-time") == "7") == ("on", False)
+
+
+@pytest.mark.parametrize("policy", [None, "careful"])
+def test_in_a_session_group_the_named_session_is_meant(full, governed, tmux, pane, policy):
+    agent = governed(policy, toolsets="all") if policy else full
+    tmux("new-window", "-d", "-t", "work:")
+    tmux("new-session", "-d", "-s", "view", "-t", "work")
+    agent("tmux_select_window", session_name="work", window_id="@1")
+    assert (tmux.get("work:", "window_id"), tmux.get("view:", "window_id")) == ("@1", "@0")
+    assert agent("tmux_rename", session_name="work", what="session", name="job").json["session"] == "job"
+    assert tmux.sessions() == ["job", "view"]
+
+
+def test_a_move_keeps_the_persons_focus_and_session(full, tmux, pane, person):
+    elsewhere = tmux.shell(session="other")
+    assert "detach" in full.error("tmux_move_pane", pane_id=pane, how="join", to_pane_id=elsewhere)
+    assert "detach" in full.error("tmux_move_window", window_id="@0", to_session="other")
+    joined = full("tmux_move_pane", pane_id=elsewhere, how="join", to_pane_id=pane).json
+    assert joined["closed_empty_session"] == "other"
+    for first, second in [(pane, elsewhere), (elsewhere, pane)]:
+        full("tmux_move_pane", pane_id=first, how="swap", to_pane_id=second)
+        assert tmux.get("work:", "pane_id") == pane
+
+
+def test_respawning_is_judged_by_what_would_run(governed, tmux, pane):
+    agent = governed("commands: {rules: [{match: touch, action: deny}]}", toolsets="layout")
+    agent.denial("tmux_respawn_pane", pane_id=tmux.start('echo "$HOME"; touch x; exec bash'))
+    agent("tmux_respawn_pane", pane_id=pane)

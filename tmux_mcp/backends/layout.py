@@ -23,6 +23,10 @@ class Place:
     window_layout: str
     zoomed: bool
     launch_command: str
+    start_command: str  # as tmux quotes it
+    start_directory: str  # empty before tmux 3.3
+    title_is_ours: bool
+    named_by_program: bool
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class PanePlan:
     title: str | None = None
     launch_command: str | None = None
     active: bool = False
+    title_is_ours: bool = True  # otherwise a program may replace it
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,7 @@ class WindowPlan:
     name: str | None = None
     index: int | None = None
     active: bool = False
+    zoomed: bool = False
 
 
 class Layout(Protocol):

@@ -86,7 +86,10 @@ class Guard:
         # A program's name is known only once it runs: `claude` turns out to be `node`.
         for_programs = {each.text for each in admitted if each.reading is Reading.PROGRAM}
         unseen = tuple(
-            each for each in submissions if each not in admitted and not (each.program and each.text in for_programs)
+            each
+            for each in submissions
+            if each not in admitted
+            and not (each.reading in (Reading.PROGRAM, Reading.STRAY) and each.text in for_programs)
         )
         decision = self._judge_text(self.policy, replace(entry.action, submissions=unseen))
         if decision and decision.verdict is Verdict.REQUIRE_APPROVAL:

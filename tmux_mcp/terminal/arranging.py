@@ -1,8 +1,9 @@
 """Creates and removes sessions and panes, and never removes the agent's own."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
-from tmux_mcp.errors import BadInput
+from tmux_mcp.errors import BadInput, Refused
 from tmux_mcp.model import Pane, Target
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.terminal import Terminal
@@ -15,6 +16,17 @@ async def ensure_session(term: Terminal, name: str) -> None:
         if name not in {session.name for session in await term.backend.sessions()}:
             with suppress(BadInput):  # another server was quicker
                 await term.backend.create_session(name, None)
+
+
+async def refuse_to_detach(term: Terminal, pane: Pane, destination: Pane, moves: Callable[[Pane], bool]) -> None:
+    """A session ends with its last pane, and drops whoever is attached to it."""
+    attached = any(session.attached for session in await term.backend.sessions() if session.id == pane.session_id)
+    own = [each for each in await term.backend.panes() if each.session_id == pane.session_id]
+    if attached and destination.session_id != pane.session_id and all(map(moves, own)):
+        raise Refused(
+            f"That would empty session {pane.session!r} and detach the person from it, so nothing was moved. "
+            "Give it another window first, with tmux_create_window."
+        )
 
 
 async def kill_pane(term: Terminal, pane_id: str) -> Pane:

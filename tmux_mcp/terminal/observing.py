@@ -79,7 +79,7 @@ class Observer:
             screen = replace(screen, pane=replace(screen.pane, alternate_screen=False))  # left on by a dead program
         state = judge(screen, foreground)
         hidden_prompt = state.relayed and state.activity is Activity.BUSY and not prompts.before_cursor(screen)
-        if hidden_prompt and self._watch.still_at_that_prompt:  # something in the background printed past it
+        if hidden_prompt and self._watch.paste_mode.still_at_that_prompt:  # something in the background printed past it
             return replace(state, activity=Activity.PROMPT)
         return state
 

@@ -105,7 +105,7 @@ class Readiness:
             return True
         if self._watch.jobs and self._watch.jobs[-1].shell_pid is not None and sight.state.shell is None:
             return self._waited < _GRACE_SECONDS
-        at_work = self._watch.announces_prompts and not self._watch.prompted_since_job
+        at_work = self._watch.paste_mode.ever_switched and not self._watch.paste_mode.prompted_since_job
         hook_seconds = _SLOW_HOOK_SECONDS if at_work else _PROMPT_HOOK_SECONDS
         just_finished = time.monotonic() - self._watch.last_job_end < hook_seconds
         recording = self._watch.recordings.get(self._term.client)

@@ -82,8 +82,9 @@ async def read_output(
     regex: bool | None,
 ) -> Report:
     """`start` is a line and a character in it. With `regex` unset, a pattern is text first, then a regex."""
-    if job.markers.visible and not job.ended:
-        await Observer(term, term.watch(job.pane_id)).observe()
+    watch = term.watch(job.pane_id)
+    if not job.ended and (job.markers.visible or not watch.tapped):
+        await Observer(term, watch).observe()
     blocks = partial(job.output.numbered_blocks, mask=term.mask)
     if pattern is None:
         found = paging.page(blocks, job.output.line_count, *start, max_lines)

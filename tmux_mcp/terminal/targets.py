@@ -1,5 +1,7 @@
 """From the name that an agent gave to exactly one pane, or to an error that lists what exists."""
 
+from dataclasses import replace
+
 from tmux_mcp.errors import BadInput, NotFound, Refused
 from tmux_mcp.model import Pane, Screen, Session, Target
 from tmux_mcp.terminal.terminal import Terminal
@@ -25,10 +27,9 @@ async def visible_panes(term: Terminal, session_name: str | None = None) -> list
 
 async def look(term: Terminal, target: Target, history: int = 0, ansi: bool = False) -> Screen:
     """Finds the pane and reads it, in one call to the back end where it can."""
-    if target.window_id:
-        return await term.backend.look((await _by_window(term, target)).id, history, ansi)
-    if target.pane_index is not None:
-        return await term.backend.look((await _by_index(term, target)).id, history, ansi)
+    if target.window_id or target.pane_index is not None:
+        pane = await (_by_window if target.window_id else _by_index)(term, target)
+        return _seen_from(pane, await term.backend.look(pane.id, history, ansi))
     try:
         if target.pane_id:
             screen = await term.backend.look(target.pane_id, history, ansi)
@@ -40,9 +41,17 @@ async def look(term: Terminal, target: Target, history: int = 0, ansi: bool = Fa
         raise await not_found(term, target) from None
     if target.session_name not in (None, screen.pane.session):
         panes = await visible_panes(term, target.session_name)
-        if screen.pane.id not in {pane.id for pane in panes}:
-            raise NotFound(f"Pane {target.pane_id} is not in session {target.session_name!r}. {_choices(panes)}")
+        for pane in panes:
+            if pane.id == screen.pane.id:
+                return _seen_from(pane, screen)
+        raise NotFound(f"Pane {target.pane_id} is not in session {target.session_name!r}. {_choices(panes)}")
     return screen
+
+
+def _seen_from(place: Pane, screen: Screen) -> Screen:
+    """Asked about a pane that is in several sessions, tmux picks one of its own accord."""
+    pane = replace(screen.pane, session=place.session, session_id=place.session_id, window=place.window)
+    return replace(screen, pane=replace(pane, window_active=place.window_active))
 
 
 async def find_pane(term: Terminal, target: Target) -> Pane:

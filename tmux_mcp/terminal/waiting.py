@@ -20,6 +20,7 @@ from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.watch import Watch
 
 _SOONEST_LOOK, _LATEST_LOOK, _LATEST_POLL = 0.02, 0.25, 0.1
+_LONG_QUIET, _RARE_LOOK = 3.0, 0.75
 _QUIET_WHEN_SURE, _QUIET_WHEN_UNSURE = 0.04, 0.4
 _FULLSCREEN_SETTLES = 0.5  # top never goes quiet
 _REPEATED_BYTES = 2000  # output this short is given whole again, rather than from where the client left off
@@ -155,7 +156,7 @@ class Wait:
         """Soon after output stops, then less and less often. Output itself wakes the wait at once."""
         now, quiet = time.monotonic(), self._observer.quiet_for
         polled = not self._watch.tapped or any(job.markers.visible for job in self._watch.jobs)
-        latest = self._looked_at + (_LATEST_POLL if polled else _LATEST_LOOK)
+        latest = self._looked_at + (_LATEST_POLL if polled else _LATEST_LOOK if quiet < _LONG_QUIET else _RARE_LOOK)
         quiet_since = now - quiet
         due = max(quiet_since, self._looked_at) + max(_SOONEST_LOOK, (self._looked_at - quiet_since) / 2)
         if self._goal.idle is not None and quiet < self._goal.idle:

@@ -12,12 +12,10 @@ from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Screen
 from tmux_mcp.terminal.jobs import Job
 from tmux_mcp.terminal.lines.draft import Draft
+from tmux_mcp.terminal.paste_mode import PasteMode
 from tmux_mcp.terminal.recording import Recording
 
 HOLD_SECONDS = 60.0  # how long the tap outlives the last call, so that a later wait misses nothing
-
-_PASTE_MODE = b"\x1b[?2004"
-_PASTE_ON, _PASTE_OFF = _PASTE_MODE + b"h", _PASTE_MODE + b"l"
 
 
 class Watch:
@@ -30,8 +28,8 @@ class Watch:
         self.empty_prompts: dict[str, str] = {}  # what stood left and right of the cursor with nothing typed
         self.draft = Draft()
         self.last_screen: Screen | None = None
-        self.checked_for_typing = self.takes_pastes = False
-        self.announces_prompts = self.prompted_since_job = self.still_at_that_prompt = False
+        self.checked_for_typing = False
+        self.paste_mode = PasteMode()
         self.chunks = 0
         self.last_output = self.last_job_end = 0.0
         self._backend, self._hold = backend, hold
@@ -113,7 +111,7 @@ class Watch:
                 job.end_unmarked()
             del self.jobs[ended:]
             self.last_job_end = time.monotonic()
-            self.prompted_since_job = self.still_at_that_prompt = False
+            self.paste_mode.job_ended()
             self._wake()
 
     async def changed(self, seconds: float) -> None:
@@ -142,25 +140,14 @@ class Watch:
                 recording.transcript.feed(after_end.get(recording.job, data) if recording.job else data)
         ended = next((job for job in self.jobs if job.ended), None)
         self.forget_ended_jobs()
-        if _PASTE_MODE in data:
-            self.announces_prompts = True
-            self.takes_pastes = data.rfind(_PASTE_ON) > data.rfind(_PASTE_OFF)
-        self._follow_line_editor(after_end[ended] if ended else data)
+        self.paste_mode.follow(data, after_end[ended] if ended else None)
         if not data:
             self._lose_tap()
         self._wake()
 
-    def _follow_line_editor(self, data: bytes) -> None:
-        """A line editor turns bracketed paste on at its prompt, and off when it takes a line."""
-        if not self.prompted_since_job and self.last_job_end and _PASTE_ON in data:
-            self.prompted_since_job = self.still_at_that_prompt = True
-            data = data.partition(_PASTE_ON)[2]
-        if self.still_at_that_prompt and _PASTE_OFF in data:
-            self.still_at_that_prompt = False
-
     def _lose_tap(self) -> None:
         self._tap = None
-        self.still_at_that_prompt = self.takes_pastes = False
+        self.paste_mode.stream_lost()
         for recording in self._live_recordings():
             recording.streamed = False
             recording.transcript.close()

@@ -124,10 +124,9 @@ class Args(BaseModel):
     def pinned_to(self, pane_id: str) -> Self:
         if "pane_id" not in type(self).model_fields:
             return self
-        unused: dict[str, None] = {
-            name: None for name in ("session_name", "pane_index") if name in type(self).model_fields
-        }
-        return self.model_copy(update={"pane_id": pane_id, **unused})
+        return self.model_copy(
+            update={"pane_id": pane_id, "pane_index": None} if hasattr(self, "pane_index") else {"pane_id": pane_id}
+        )
 
 
 class Targeted(Args):

@@ -9,6 +9,7 @@ from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Pane, Reading, Risk, Submission, Target
 from tmux_mcp.terminal import targets, typing
 from tmux_mcp.terminal.fleet import broadcasting, launching, surveying
+from tmux_mcp.terminal.lines.readers import Reader
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args, Items, Name, PaneIds, Seconds, SomeText, Targeted, Text
 from tmux_mcp.tools.tool import READS_SCREENS, as_json, tool
@@ -64,7 +65,9 @@ class Launch(Args):
             if each.prompt and any(program in _SHELLS for program in programs):
                 found.append(Submission(each.prompt, Reading.AT_PROMPT))
             if each.prompt and programs:
-                found += [Submission(each.prompt, Reading.PROGRAM, programs[0]), Submission(each.prompt, Reading.STRAY)]
+                # A coding agent takes prose, in which `kill the flaky test` is no command.
+                reader = Reader(programs[0], own_language=programs[0] in launching.AGENTS)
+                found += reader.submissions(each.prompt, f"{each.prompt}\n")
         return tuple(found)
 
 

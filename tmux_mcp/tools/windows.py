@@ -1,11 +1,12 @@
 """Tools that list, name, size and move windows and panes."""
 
+import shlex
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from tmux_mcp.errors import BadInput
-from tmux_mcp.model import Risk, Target
+from tmux_mcp.model import Pane, Reading, Risk, Submission, Target
 from tmux_mcp.terminal import arranging, targets
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args, InWindow, Name, PaneId, SomeText, Targeted, WindowId
@@ -14,10 +15,15 @@ from tmux_mcp.tools.reading import ListPanes
 from tmux_mcp.tools.tool import LISTS, as_json, tool
 
 
-async def _as_now(term: Terminal, pane_id: str) -> str:
+async def _as_now(term: Terminal, before: Pane) -> str:
     """What tmux really made of a request."""
-    pane = await targets.find_pane(term, Target(pane_id))
-    return located(pane, window_name=pane.window_name, title=pane.title, size=f"{pane.width}x{pane.height}")
+    panes = await targets.visible_panes(term)
+    places = [pane for pane in panes if pane.id == before.id] or [before]
+    pane = next((place for place in places if place.session_id == before.session_id), places[0])
+    more = {"window_name": pane.window_name, "title": pane.title, "size": f"{pane.width}x{pane.height}"}
+    if before.session_id not in {each.session_id for each in panes}:
+        more["closed_empty_session"] = before.session
+    return located(pane, **more)
 
 
 @tool(Risk.READ, "Shows the names of the person's windows.", LISTS)
@@ -79,7 +85,7 @@ async def tmux_rename(term: Terminal, args: Rename) -> str:
     """Rename a session or window, or set a pane's title."""
     pane = await targets.find_pane(term, args.target)
     await term.backend.layout.rename(pane, args.what, args.name)
-    return await _as_now(term, pane.id)
+    return await _as_now(term, pane)
 
 
 class Resize(InWindow):
@@ -105,7 +111,7 @@ async def tmux_resize(term: Terminal, args: Resize) -> str:
         )
     else:
         await term.backend.layout.zoom(pane, args.zoom)
-    return await _as_now(term, pane.id)
+    return await _as_now(term, pane)
 
 
 class ApplyLayout(InWindow):
@@ -120,7 +126,7 @@ async def tmux_apply_layout(term: Terminal, args: ApplyLayout) -> str:
     """Arrange the panes of a window."""
     pane = await targets.find_pane(term, args.target)
     await term.backend.layout.apply_layout(pane, args.layout)
-    return await _as_now(term, pane.id)
+    return await _as_now(term, pane)
 
 
 class MovePane(Args):
@@ -150,8 +156,10 @@ async def tmux_move_pane(term: Terminal, args: MovePane) -> str:
         await layout.break_out(pane)
     else:
         other = await targets.find_pane(term, Target(args.to_pane_id))
+        if args.how == "join":
+            await arranging.refuse_to_detach(term, pane, other, lambda each: each.id == pane.id)
         await (layout.swap(pane, other) if args.how == "swap" else layout.join(pane, other, args.vertical))
-    return await _as_now(term, pane.id)
+    return await _as_now(term, pane)
 
 
 class MoveWindow(KillWindow):
@@ -170,18 +178,35 @@ async def tmux_move_window(term: Terminal, args: MoveWindow) -> str:
         raise BadInput("Give to_session, index or both.")
     pane = await targets.find_pane(term, args.target)
     beside = await targets.find_pane(term, args.other_targets[0]) if args.to_session else pane
+    await arranging.refuse_to_detach(term, pane, beside, lambda each: each.window_id == pane.window_id)
     await term.backend.layout.move_window(pane, beside.session_id, args.index)
-    return await _as_now(term, pane.id)
+    return await _as_now(term, pane)
 
 
 class Respawn(Args):
     pane_id: PaneId = Field(description="Pane id, such as %3.")
     start_directory: SomeText | None = Field(None, description="Default: where it first started.")
 
+    _command: str = PrivateAttr("")
+
+    async def prepare(self, term: Terminal) -> None:
+        """What would run again is judged like any command."""
+        for pane in [pane for pane in await term.backend.panes() if pane.id == self.pane_id][:1]:
+            places = await term.backend.layout.places(pane.session_id)
+            self._command = next((place.start_command for place in places if place.pane_id == pane.id), "")
+
+    @property
+    def submissions(self) -> tuple[Submission, ...]:
+        try:
+            words = [word.replace("\\$", "$").replace("\\n", "\n") for word in shlex.split(self._command)]
+        except ValueError:
+            return (Submission(self._command, Reading.UNREADABLE),)
+        return (Submission(words[0] if len(words) == 1 else shlex.join(words), Reading.SCRIPT),) if words else ()
+
 
 @tool(Risk.DESTRUCTIVE, "Ends the pane's programs, and starts its first one again.")
 async def tmux_respawn_pane(term: Terminal, args: Respawn) -> str:
-    """Kill what runs in a pane and restart its shell, in the same place. Also revives a dead pane."""
+    """Kill what runs in a pane and start its first program again, usually a shell. Also revives a dead pane."""
     pane = await targets.find_pane(term, args.target)
     await targets.refuse_own_pane(term, pane, "Only the person can restart it.")
     await term.backend.layout.respawn(pane, args.start_directory)

@@ -1,5 +1,7 @@
 """Tools that save a session and bring it back."""
 
+from pathlib import Path
+
 from pydantic import Field, PrivateAttr
 
 from tmux_mcp.model import Reading, Risk, Submission, Target
@@ -19,7 +21,10 @@ async def tmux_save_workspace(term: Terminal, args: Save) -> str:
     """Save a session's windows, layouts, folders, titles and launch commands."""
     workspace = await workspaces.describe(term, args.session_name)
     workspaces.save(term.state_folder(), args.name, workspace)
-    return as_json({"name": args.name, "windows": len(workspace.windows), "panes": len(workspace.panes)})
+    saved = {"name": args.name, "windows": len(workspace.windows), "panes": len(workspace.panes)}
+    folders = {pane.directory for pane in workspace.panes}
+    missing = sorted(folder or "(unknown)" for folder in folders if not (folder and Path(folder).is_dir()))
+    return as_json(saved | {"missing_folders": missing} if missing else saved)
 
 
 class Restore(Args):
@@ -60,7 +65,7 @@ async def tmux_restore_workspace(term: Terminal, args: Restore) -> str:
     """Bring a saved workspace back as a new session. Never replaces a live one."""
     workspace = args._workspace
     plans = [window.plan() for window in workspace.windows]
-    built = await term.backend.layout.build_session(args.target.session_name or "", plans)
+    built = await term.backend.layout.build_session(args.session_name or workspaces.unescaped(workspace.session), plans)
     panes = [pane for window in built for pane in window]
     pairs = [
         (pane, launching.Launch(saved.command))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support.agent import in_process
+from tests.support.agent import in_process, over_stdio
 from tests.support.tmux import BINARY, until
 from tmux_mcp.backends.tmux import script, server
 from tmux_mcp.cli.build import build_gate
@@ -52,6 +52,18 @@ def test_a_broken_tmux_is_an_error_and_the_server_goes_on(tmux, home, monkeypatc
     with in_process(build_gate(Settings(socket=tmux.socket, tmux=str(home / "tmux")))) as agent:
         assert cause in agent.error("tmux_list_sessions")
         assert len(agent.tools()) >= 16
+
+
+def test_pings_are_answered_while_tmux_hangs(tmux, home):
+    (home / "tmux").write_text("#!/bin/sh\ntouch began; until [ -e go ]; do sleep 0.02; done\n")
+    (home / "tmux").chmod(0o755)
+    with over_stdio("--socket", tmux.socket, "--tmux", str(home / "tmux")) as agent:
+        listing = agent.begin("tmux_list_sessions")
+        until((home / "began").exists)
+        agent.portal.call(agent.client.session.send_ping)
+        assert not listing.done()
+        (home / "go").touch()
+        assert listing.result().is_error
 
 
 def test_a_stopped_server_is_an_error_until_it_resumes(agent, tmux, pane, monkeypatch):

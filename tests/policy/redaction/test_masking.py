@@ -3,7 +3,7 @@ import re
 import string
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tmux_mcp.policy.redaction.masking import redact
@@ -62,6 +62,7 @@ def test_a_token_wrapped_at_any_width_goes_whole(token, width, indent):
     assert redact(masked) == masked
 
 
+@example(OPEN_ENDED[-1], 20, 116)
 @given(st.sampled_from(OPEN_ENDED), st.integers(20, 200), st.integers(0, 200))
 def test_an_open_ended_token_leaves_at_most_a_tail_like_a_word(token, width, indent):
     masked = redact(fold("#" * indent + token, width) + "\nnext line")

@@ -116,10 +116,12 @@ class TmuxBackend:
 
     async def create_session(self, name: str | None, directory: str | None) -> Pane:
         flags = options.new_session(name, directory)
+        await self._call(lambda server: server.refuse_crashing_window())
         return await self._create(lambda server: server.cmd("new-session", *flags))
 
     async def create_window(self, beside: Pane, name: str | None, directory: str | None) -> Pane:
         flags, session = ["-d", *options.text_option("-n", name), *_start_near(beside, directory)], beside.session_id
+        await self._call(lambda server: server.refuse_crashing_window())
         return await self._create(
             lambda server: server.session(session).cmd("new-window", *flags, target=f"{session}:")
         )

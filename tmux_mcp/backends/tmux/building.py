@@ -19,6 +19,7 @@ def build_session(server: "TmuxServer", name: str, windows: Sequence[WindowPlan]
         layouts.checked(window.layout, len(window.panes))
         for pane in window.panes:
             options.folder(pane.directory)
+    server.refuse_crashing_window()
     first = windows[0]
     size = ["-x", str(first.width), "-y", str(first.height)]
     start = _created(server, ["new-session", *options.new_session(name, first.panes[0].directory), *size], start=True)
@@ -61,11 +62,13 @@ def _fill(server: "TmuxServer", first: Pane, window: WindowPlan) -> list[Pane]:
     if window.name:
         commands.append(["rename-window", "-t", target, "--", script.literal(window.name)])
     for pane, plan in zip(panes, window.panes, strict=True):
-        commands += title_commands(pane.id, plan.title) if plan.title else []
+        commands += title_commands(pane.id, plan.title)[: 1 + plan.title_is_ours] if plan.title else []
         if plan.launch_command:
             commands.append(["set-option", "-p", "-t", pane.id, LAUNCH_OPTION, plan.launch_command])
         if plan.active:
             commands.append(["select-pane", "-t", pane.id])
+    if window.zoomed:
+        commands.append(["resize-pane", "-Z", "-t", target])
     server.batch(commands, check=True)
     return panes
 

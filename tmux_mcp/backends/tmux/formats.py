@@ -96,6 +96,10 @@ PLACE = RecordFormat(
     window_layout=("window_layout", str),
     zoomed=("window_zoomed_flag", _flag),
     launch_command=(LAUNCH_OPTION, str),
+    start_command=("pane_start_command", str),
+    start_directory=("pane_start_path", str),
+    title_is_ours=(TITLE_OPTION, bool),
+    named_by_program=("automatic-rename", _flag),
 )
 
 BUFFER = RecordFormat(Buffer, name=("buffer_name", str), size=("buffer_size", int))

@@ -1,13 +1,15 @@
 """The layout protocol, on tmux. Changes go through libtmux's objects."""
 
+import re
 import secrets
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Literal, Protocol, TypeVar, get_args
 
 from tmux_mcp.backends.layout import Buffer, Place, Scope, Setting, WindowPlan
 from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.backends.tmux import building, display, layouts, options, script
 from tmux_mcp.backends.tmux.formats import BUFFER, PLACE
+from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Pane
 
 if TYPE_CHECKING:
@@ -16,6 +18,11 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 _SCOPE_FLAGS = {"server": ["-s"], "global": ["-g"], "session": [], "window": ["-w"], "pane": ["-p"]}
+_SCOPES_BY_TABLE: dict[str, tuple[Scope, ...]] = {
+    "-s": ("server", "global"),
+    "-g": ("global", "session"),
+    "-gw": ("global", "window", "pane"),
+}
 
 
 class Caller(Protocol):
@@ -66,7 +73,11 @@ class TmuxLayout:
         await self._on_pane(pane, "select-layout", layouts.checked(layout, count))
 
     async def swap(self, pane: Pane, other: Pane) -> None:
-        await self._on_pane(other, "swap-pane", "-d", "-s", pane.id)
+        active = (await self._ask("display-message", "-p", "-t", other.window_id, "#{pane_id}")).strip()
+        commands = [["swap-pane", "-d", "-s", pane.id, "-t", other.id]]
+        if pane.window_id == other.window_id:  # even with -d, tmux may move the focus
+            commands.append(["select-pane", "-t", active])
+        await self._call(lambda server: server.batch(commands, check=True))
 
     async def join(self, pane: Pane, beside: Pane, side_by_side: bool) -> None:
         await self._on_pane(beside, "join-pane", "-d", "-h" if side_by_side else "-v", "-s", pane.id)
@@ -92,6 +103,11 @@ class TmuxLayout:
         return await self._ask(f"show-{kind}", *flags, "--", *([script.literal(name)] if name else []))
 
     async def set_option(self, scope: Scope, pane: Pane | None, name: str, value: str | None) -> None:
+        scopes = await self._scopes_of(name.partition("[")[0])
+        if scope not in scopes:  # tmux would go by the name, and change more than was asked
+            raise BadInput(f"{name} cannot be set for a {scope}. Use one of these scopes: {', '.join(scopes)}.")
+        if (name, scope, (value or "").lower()) == ("window-size", "global", "manual"):
+            raise BadInput("That would make tmux crash at the next new window. Use tmux_resize on single windows.")
         await self._ask("set-option", *_scope(scope, pane), *_assignment(script.literal(name), value))
 
     async def set_environment(self, pane: Pane | None, name: str, value: str | None) -> None:
@@ -118,6 +134,17 @@ class TmuxLayout:
 
     async def set_status(self, pane: Pane, text: str | None) -> None:
         await self._call(lambda server: display.set_status(server, pane, text))
+
+    async def _scopes_of(self, option: str) -> tuple[Scope, ...]:
+        if option.startswith("@"):
+            return get_args(Scope)
+        listings = [[f"show-{kind}", flags] for flags in _SCOPES_BY_TABLE for kind in ("options", "hooks")]
+        del listings[1]  # the server has no hooks
+        outputs = await self._call(lambda server: server.batch(listings, check=True))
+        for (_, flags), output in zip(listings, outputs, strict=True):
+            if option in re.findall(r"(?m)^[\w-]+", output):
+                return _SCOPES_BY_TABLE[flags]
+        raise BadInput(f"{option!r} is an invalid option. Give its full name, as tmux_show lists it.")
 
     async def _on_pane(self, pane: Pane, command: str, *arguments: str) -> None:
         await self._call(lambda server: server.pane(pane.id).cmd(command, *arguments))

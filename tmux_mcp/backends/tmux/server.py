@@ -10,7 +10,7 @@ from libtmux.common import tmux_cmd
 from tmux_mcp.backends.tmux import process, script
 from tmux_mcp.backends.tmux.locate import check_version, client_environment, find_tmux
 from tmux_mcp.backends.tmux.standby import Standby
-from tmux_mcp.errors import BackendFailure, BadInput, NotFound, TmuxMcpError
+from tmux_mcp.errors import BackendFailure, BadInput, NotFound, Refused, TmuxMcpError
 
 DEADLINE = 5.0
 START_DEADLINE = 15.0  # a new server first loads the person's config and plugins
@@ -79,6 +79,14 @@ class TmuxServer(libtmux.Server):
         result.cmd, result.returncode, result.stderr = command, 0, []
         result.stdout = output.removesuffix("\n").split("\n") if output else []
         return result
+
+    def refuse_crashing_window(self) -> None:
+        """Call before making a window. From 3.3 on, tmux crashes if sizes are manual for all windows."""
+        if self.version >= (3, 3) and self.batch([["show-options", "-gwv", "window-size"]]) == ["manual\n"]:
+            raise Refused(
+                "With the global option window-size set to manual, a new window would crash tmux, so none was made. "
+                "Unset it with `tmux set -gu window-size`, and size single windows instead."
+            )
 
     def session(self, session_id: str) -> libtmux.Session:
         """A handle by id. libtmux's own lookups go round `cmd`, and so round the deadline."""

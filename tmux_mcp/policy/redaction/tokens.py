@@ -45,7 +45,8 @@ def _token_end(page: Page, start: int) -> int | None:
     while True:
         longest = scanner(token_pattern()).match(page.joined, start, start + reach).end()
         end = _end_within(page, start, longest)
-        if end != start + reach:
+        # The last row in reach is cut short, and so may look like an ordinary word.
+        if longest != start + reach or end is None or end < page.joined_starts[page.row_at(longest - 1)]:
             # What is longer than its shape says is a secret to its last character.
             return end and _word_end(page, end)
         reach *= 2

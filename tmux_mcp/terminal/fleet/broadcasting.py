@@ -7,7 +7,7 @@ import anyio
 
 from tmux_mcp.errors import NotFound, TmuxMcpError
 from tmux_mcp.model import Pane, Target
-from tmux_mcp.terminal import targets, typing
+from tmux_mcp.terminal import sending, targets, typing
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.terminal import Terminal
 
@@ -23,19 +23,19 @@ async def broadcast(
     async with AsyncExitStack() as held:
         for pane_id in sorted(inputs.keys() & panes.keys()):  # in one order, so that two broadcasts cannot deadlock
             await held.enter_async_context(term.watch(pane_id).input_lock)
-        deliveries: dict[str, typing.Delivery] = {}
+        deliveries: dict[str, sending.Delivery] = {}
         for pane_id, strokes in inputs.items():
             try:
                 deliveries[pane_id] = await _plan(term, panes.get(pane_id), pane_id, strokes)
             except TmuxMcpError as error:
                 results[pane_id] = error
         with anyio.CancelScope(shield=True):
-            results |= await typing.deliver(term, deliveries)
+            results |= await sending.deliver(term, deliveries)
     return results
 
 
-async def _plan(term: Terminal, pane: Pane | None, pane_id: str, strokes: typing.Strokes) -> typing.Delivery:
+async def _plan(term: Terminal, pane: Pane | None, pane_id: str, strokes: typing.Strokes) -> sending.Delivery:
     if pane is None:
         raise NotFound(f"Pane {pane_id} not found. See tmux_list_panes.")
     await targets.refuse_own_pane(term, pane, "Leave it out.")
-    return typing.plan(term, pane, await term.backend.foreground(pane, quick=True), strokes(pane))
+    return sending.plan(term, pane, await term.backend.foreground(pane, quick=True), strokes(pane))

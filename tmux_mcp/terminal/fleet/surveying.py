@@ -13,6 +13,16 @@ from tmux_mcp.terminal.waiting import STATUS_OF, Goal, wait_on_pane
 
 _FACTS_CHARS = 130  # what a pane's facts take, beside its text
 _FEWEST_CHARS = 100
+_MOST_PRESSING_FIRST = (
+    Status.RUNNING,
+    Status.NEEDS_SECRET,
+    Status.NEEDS_INPUT,
+    Status.FULLSCREEN,
+    Status.PANE_EXITED,
+    Status.IDLE,
+    Status.FINISHED,
+    Status.MATCHED,
+)
 
 
 async def read_panes(term: Terminal, pane_ids: Sequence[str], lines: int) -> list[Facts]:
@@ -36,7 +46,7 @@ async def wait_on_panes(term: Terminal, pane_ids: Sequence[str], goal: Goal, *, 
         raise next(result for result in results.values() if isinstance(result, TmuxMcpError))
     statuses = {report.facts["status"] for report in reports}
     waiting = [str(report.facts["pane"]) for report in reports if report.facts["status"] == Status.RUNNING]
-    facts: Facts = {"status": Status.RUNNING if waiting else statuses.pop() if len(statuses) == 1 else Status.IDLE}
+    facts: Facts = {"status": next(status for status in _MOST_PRESSING_FIRST if status in statuses)}
     if for_all:
         facts |= {"panes": len(pane_ids), "still_running": ",".join(waiting) or None}
     elif waiting:

@@ -29,22 +29,35 @@ class _Saved(BaseModel):
 class SavedPane(_Saved):
     directory: _Text | None
     title: _Text | None = None
+    title_is_ours: bool = True
     command: _Text | None = None
     active: bool = False
 
 
 class SavedWindow(_Saved):
     index: int = Field(ge=0, lt=1_000_000)
-    name: _Text
+    name: _Text | None  # None if it follows its program
     layout: _Text
     width: _Cells
     height: _Cells
     active: bool = False
+    zoomed: bool = False
     panes: list[SavedPane] = Field(min_length=1, max_length=200)
 
     def plan(self) -> WindowPlan:
-        panes = [PanePlan(pane.directory, pane.title, pane.command, pane.active) for pane in self.panes]
-        return WindowPlan(panes, self.width, self.height, self.layout, self.name, self.index, self.active)
+        panes = [
+            PanePlan(pane.directory, pane.title, pane.command, pane.active, pane.title_is_ours) for pane in self.panes
+        ]
+        return WindowPlan(
+            panes,
+            self.width,
+            self.height,
+            self.layout,
+            self.name and unescaped(self.name),
+            self.index,
+            self.active,
+            self.zoomed,
+        )
 
 
 class Workspace(_Saved):
@@ -57,6 +70,11 @@ class Workspace(_Saved):
         return [pane for window in self.windows for pane in window.panes]
 
 
+def unescaped(name: str) -> str:
+    """tmux lists a name with backslashes added, and would add more."""
+    return re.sub(r"\\([\\$])", r"\1", name)
+
+
 async def describe(term: Terminal, session_name: str) -> Workspace:
     panes = {pane.id: pane for pane in await targets.visible_panes(term, session_name)}
     places = await term.backend.layout.places(next(iter(panes.values())).session_id)
@@ -64,7 +82,8 @@ async def describe(term: Terminal, session_name: str) -> Workspace:
     for place in (place for place in places if place.pane_id in panes):
         pane = panes[place.pane_id]
         saved = SavedPane(
-            directory=pane.cwd or None,
+            directory=pane.cwd.removesuffix(" (deleted)") or place.start_directory or None,
+            title_is_ours=place.title_is_ours,
             title=pane.title or None,
             command=place.launch_command or None,
             active=pane.active,
@@ -74,7 +93,8 @@ async def describe(term: Terminal, session_name: str) -> Workspace:
             continue
         windows[pane.window_id] = SavedWindow(
             index=pane.window,
-            name=pane.window_name,
+            name=None if place.named_by_program else pane.window_name,
+            zoomed=place.zoomed,
             layout=place.window_layout,
             width=place.window_width,
             height=place.window_height,

@@ -13,6 +13,7 @@ _OWN_LANGUAGE = re.compile(
     r"(?i)(?:i?python|node|deno|bun|irb|ruby|psql|mysql|mariadb|sqlite|duckdb|redis-cli|valkey-cli|mongosh"
     r"|n?vim?|vim\.\w+|nano|emacs|hx|micro|less|more|cat|tee)[\d.]*"
 )
+_CODING_AGENTS = ("claude", "codex", "gemini", "opencode", "goose")
 _REMOTE_PROMPTS = {
     "python": r">>> |\.\.\. |In \[\d+\]: ",
     "psql": r"\w+[=-][*!]?[#>] ",
@@ -40,6 +41,7 @@ class Reader:
         found = [Submission(text, Reading.PROGRAM, self.program)]
         if not self.own_language:
             found += [Submission(line, Reading.STRAY) for line in dict.fromkeys([text, *text.split("\n")[:200]])]
+        found += [Submission(escape, Reading.STRAY) for escape in re.findall(r"(?m)^!(.+)", text)[:200]]
         for way_out in list(_WAY_OUT.finditer(raw))[:20]:
             if leftover := raw[way_out.end() :].rpartition("\n")[0].strip():
                 found.append(Submission(leftover, Reading.STRAY))
@@ -68,6 +70,8 @@ def reader_of(sight: Sight) -> Reader:
         return SHELL
     if state.shell and (foreground.line_editor or (state.dialect is Dialect.POSIX and not foreground.reads_bytewise)):
         return SHELL
+    if state.program in _CODING_AGENTS and not foreground.canonical:
+        return Reader(state.program, own_language=True)
     known = bool(_OWN_LANGUAGE.fullmatch(state.program))
     if state.activity is Activity.BUSY:
         takes_keys = not foreground.canonical and not state.shell

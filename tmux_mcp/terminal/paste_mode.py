@@ -1,0 +1,32 @@
+"""A line editor turns bracketed paste on at its prompt, and off when it takes a line. That shows through ssh too."""
+
+from dataclasses import dataclass
+
+_SWITCH = b"\x1b[?2004"
+_ON, _OFF = _SWITCH + b"h", _SWITCH + b"l"
+
+
+@dataclass
+class PasteMode:
+    ever_switched: bool = False
+    on: bool = False
+    prompted_since_job: bool = True
+    still_at_that_prompt: bool = False
+
+    def follow(self, data: bytes, after_job: bytes | None) -> None:
+        """`after_job` is the rest of the data, if a job ended in it."""
+        if _SWITCH not in data:
+            return
+        self.ever_switched, self.on = True, data.rfind(_ON) > data.rfind(_OFF)
+        data = data if after_job is None else after_job
+        if not self.prompted_since_job and _ON in data:
+            self.prompted_since_job = self.still_at_that_prompt = True
+            data = data.partition(_ON)[2]
+        if _OFF in data:
+            self.still_at_that_prompt = False
+
+    def job_ended(self) -> None:
+        self.prompted_since_job = self.still_at_that_prompt = False
+
+    def stream_lost(self) -> None:
+        self.on = self.still_at_that_prompt = False
