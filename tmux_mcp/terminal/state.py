@@ -61,6 +61,8 @@ def judge(screen: Screen, foreground: Foreground | None) -> State:
     left = prompts.before_cursor(screen)
     if dialect and _at_prompt(foreground, dialect, left):
         return State(Activity.PROMPT, leader.name, shell=shell, dialect=dialect)
+    if not foreground.canonical and prompts.shows_pager(screen):  # under another name, such as Debian's `pager`
+        return State(Activity.FULLSCREEN, "less")
     if pane.alternate_screen:
         activity, sure = Activity.FULLSCREEN, True
     elif foreground.canonical:
