@@ -77,7 +77,7 @@ class Wait:
         self._sight: Sight | None = None
         self._changes = Changes([])
         self._pane_gone = self._matched_on_screen = False
-        self._began = self._looked_at = self._state_since = time.monotonic()
+        self._looked_at = self._state_since = time.monotonic()
         self._exempts_first_state = pane_was_in_state
         self._exempt = {self._recording.activity_before} if self._recording else set()
         echo = self._recording.echo if self._recording else None
