@@ -6,9 +6,9 @@ from tests.support.agent import in_process
 from tests.support.tmux import until
 
 
-def test_output_from_before_the_wait_counts_even_behind_a_flood(agent, tmux, pane):
+def test_output_from_before_the_wait_counts_even_behind_a_flood(agent, pane):
     agent("tmux_send_keys", pane_id=pane, keys="echo needle$?; seq 500000")
-    tmux.shows(pane, "\n500000")
+    assert agent("tmux_wait", pane_id=pane, pattern="\n500000").status == "matched"
     reply = agent("tmux_wait", pane_id=pane, pattern="needle0", timeout=0)
     assert reply.status == "matched"
     assert int(reply.facts["omitted_lines"]) > 490_000
