@@ -1,6 +1,7 @@
 """Text or a regular expression to look for. Expressions run on RE2, so none can stall the server."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
+from functools import cached_property
 from typing import Any
 
 from tmux_mcp.errors import BadInput
@@ -21,18 +22,41 @@ def compile_regex(source: str, *, multiline: bool = False) -> Any:
         ) from None
 
 
-def compile_test(source: str) -> Callable[[str], object]:
-    """Only whether the expression occurs, which a set of one answers several times faster than a search."""
-    import re2
+class RegexGroup:
+    """Expressions that are all asked of the same text, which RE2 then reads only once."""
 
-    expressions = re2.Set.SearchSet(compile_regex(source).options)
-    try:
-        expressions.Add(source)
-        expressions.Compile()
-    except re2.error:
-        raise BadInput(f"The regex {source[:200]!r} is too large. Simplify it.") from None
-    test: Callable[[str], object] = expressions.Match
-    return test
+    def __init__(self) -> None:
+        self._expressions: list[Any] = []
+        self._text: str | None = None
+        self._found: Container[int] = ()
+
+    def add(self, source: str) -> Callable[[str], bool]:
+        """Returns a test of whether it occurs. Add them all before using any."""
+        index = len(self._expressions)
+        self._expressions.append(compile_regex(source))
+        return lambda text: index in (self._found if text is self._text else self._scan(text))
+
+    def _scan(self, text: str) -> Container[int]:
+        if self._combined is None:
+            found = [index for index, each in enumerate(self._expressions) if each.search(text.encode())]
+        else:
+            found = self._combined.Match(text) or []
+        self._text, self._found = text, frozenset(found)
+        return self._found
+
+    @cached_property
+    def _combined(self) -> Any:
+        """None if together they are too large."""
+        import re2
+
+        combined = re2.Set.SearchSet(self._expressions[0].options)
+        try:
+            for each in self._expressions:
+                combined.Add(each.pattern)
+            combined.Compile()
+        except re2.error:
+            return None
+        return combined
 
 
 class Pattern:

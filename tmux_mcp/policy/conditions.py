@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from tmux_mcp.patterns import compile_test
+from tmux_mcp.patterns import RegexGroup
 
 MISSING = object()
 
@@ -33,12 +33,12 @@ class Values(dict[str, Any]):
         return value
 
 
-def make_test(operator_name: str, wanted: Any) -> Callable[[Any], object]:
+def make_test(operator_name: str, wanted: Any, regexes: RegexGroup) -> Callable[[Any], object]:
     """A missing value fails every operator but `exists: false`, even `neq` and `not_in`."""
     if operator_name in ORDERINGS:
         return lambda found: is_number(found) and ORDERINGS[operator_name](found, wanted)
     if operator_name == "regex":
-        occurs_in = compile_test(wanted)
+        occurs_in = regexes.add(wanted)
         return lambda found: isinstance(found, str) and occurs_in(found)
     if operator_name in ("eq", "neq", "in", "not_in"):
         choices, outcome = wanted if operator_name.endswith("in") else [wanted], operator_name in ("eq", "in")
@@ -48,6 +48,8 @@ def make_test(operator_name: str, wanted: Any) -> Callable[[Any], object]:
             if type(found) is str
             else found is not MISSING and _contains(choices, found) == outcome
         )
+    if operator_name == "contains" and isinstance(wanted, str):
+        return lambda found: wanted in found if type(found) is str else _contains(found, wanted)
     if operator_name == "contains":
         return lambda found: _contains(found, wanted)
     return lambda found: (found is not MISSING and found is not None) == wanted

@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from tmux_mcp.errors import BadInput
+from tmux_mcp.patterns import RegexGroup
 from tmux_mcp.policy.conditions import OPERATORS, ORDERINGS, is_number, make_test
 from tmux_mcp.policy.files.fields import Field
 from tmux_mcp.policy.model import WINDOWS, Condition, Counter, Effect, Limit, Rule
@@ -26,6 +28,7 @@ class RuleReader:
     """Remembers the shared counters, so that conditions on them can be checked once all are known."""
 
     counters: dict[str, Counter] = field(default_factory=dict)
+    regexes: dict[tuple[str, str], RegexGroup] = field(default_factory=lambda: defaultdict(RegexGroup))
     state_paths: list[Field] = field(default_factory=list)
     argument_paths: list[tuple[str, Field]] = field(default_factory=list)  # each with its scope
 
@@ -133,7 +136,9 @@ class RuleReader:
             value.expect(f"{wanted} for {operator}")
             return None
         try:
-            return Condition(path, operator, value.node.plain(), make_test(operator, value.node.plain()))
+            return Condition(
+                path, operator, value.node.plain(), make_test(operator, value.node.plain(), self.regexes[scope, path])
+            )
         except BadInput as error:
             value.error(str(error))
             return None
