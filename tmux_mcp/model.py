@@ -192,3 +192,8 @@ class Foreground:
     reads_bytewise: bool | None  # as a shell's `read` does, and its prompt does not
     polling: bool  # someone waits in select or poll, perhaps on the terminal
     shares_files: bool  # the leader can open our private files
+
+    @property
+    def hides_input(self) -> bool:
+        """The modes of a password prompt."""
+        return self.canonical and not self.echo

@@ -38,7 +38,7 @@ async def run_command(
     goal = Goal(term.until(timeout), pattern)
     prompt_by = term.until(max(timeout, _SHORTEST_WAIT_FOR_PROMPT))
     screen = await targets.look(term, target)
-    await targets.refuse_own_pane(term, screen.pane, "Use another pane, or make one with tmux_create_window.")
+    await targets.refuse_own_pane(term, screen.pane)
     watch = term.watch(screen.pane.id)
     is_fresh = not (watch.command_lock.locked() or watch.input_lock.locked())
     with anyio.move_on_after(prompt_by - time.monotonic()) as queued:

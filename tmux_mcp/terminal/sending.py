@@ -73,7 +73,7 @@ async def deliver(term: Terminal, deliveries: Mapping[str, Delivery]) -> dict[st
 def recording_of(term: Terminal, watch: Watch, before: Screen, delivery: Delivery) -> Recording:
     foreground, earlier, data = delivery.foreground, delivery.earlier, delivery.data
     pane = before.pane
-    hidden = foreground is not None and foreground.canonical and not foreground.echo
+    hidden = foreground is not None and foreground.hides_input
     typed = data.replace(keys.PASTE_START, b"").replace(keys.PASTE_END, b"").decode(errors="replace")
     return Recording(
         Transcript(term.spool, Folder(width=pane.width, column=pane.cursor_x, keep_fullscreen=True)),

@@ -77,7 +77,7 @@ def judge(screen: Screen, foreground: Foreground | None) -> State:
 
 def wants_secret(screen: Screen, foreground: Foreground | None) -> bool:
     """Errs towards yes: input that the terminal hides counts, whether or not it is being read yet."""
-    hidden = foreground is not None and foreground.canonical and not foreground.echo
+    hidden = foreground is not None and foreground.hides_input
     return hidden or any(prompts.asks_secret(prompts.whole_line(each)) for each in (screen, prompts.inner_pane(screen)))
 
 

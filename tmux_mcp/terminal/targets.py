@@ -7,6 +7,7 @@ from tmux_mcp.model import Pane, Screen, Session, Target
 from tmux_mcp.terminal.terminal import Terminal
 
 _PANES_LISTED = 30
+_USE_ANOTHER = "Use another pane, or make one with tmux_create_window."
 
 
 async def visible_sessions(term: Terminal) -> list[Session]:
@@ -63,7 +64,7 @@ async def not_found(term: Terminal, target: Target) -> NotFound:
     return NotFound(f"{what} not found. {_choices(await visible_panes(term))}")
 
 
-async def refuse_own_pane(term: Terminal, pane: Pane, instead: str) -> None:
+async def refuse_own_pane(term: Terminal, pane: Pane, instead: str = _USE_ANOTHER) -> None:
     if await term.backend.hosts_us(pane):
         raise Refused(f"Pane {pane.id} hosts this agent itself, so it was left alone. {instead}")
 

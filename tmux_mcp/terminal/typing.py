@@ -52,7 +52,7 @@ async def _watch_for(term: Terminal, target: Target) -> Watch:
     if watch and watch.tapped and watch.checked_for_typing and target == Target(target.pane_id):
         return watch
     pane = await targets.find_pane(term, target)
-    await targets.refuse_own_pane(term, pane, "Use another pane, or make one with tmux_create_window.")
+    await targets.refuse_own_pane(term, pane)
     watch = term.watch(pane.id)
     watch.checked_for_typing = True
     return watch

@@ -121,6 +121,11 @@ class Args(BaseModel):
         """What the call would run, apart from strokes. An `execute` tool that declares neither cannot be judged."""
         return tuple(Submission(script, Reading.SCRIPT) for script in self.scripts) or None
 
+    def inputs(self, target_id: str | None) -> Mapping[str, Strokes]:
+        """What would be typed into each pane, once the target is resolved."""
+        strokes = self.strokes
+        return {target_id: strokes} if target_id and strokes else self.strokes_by_pane
+
     def pinned_to(self, pane_id: str) -> Self:
         if "pane_id" not in type(self).model_fields:
             return self

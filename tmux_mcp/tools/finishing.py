@@ -37,8 +37,7 @@ async def clearing_denied_line(term: Terminal, action: Action, args: Args) -> As
     try:
         yield
     except Denied as denial:
-        pane_ids = [action.pane_id] if action.pane_id and args.strokes else list(args.strokes_by_pane)
-        if denial.of_text and any([await _clear(term, pane_id) for pane_id in pane_ids]):
+        if denial.of_text and any([await _clear(term, pane_id) for pane_id in args.inputs(action.pane_id)]):
             denial.args = (
                 f"{denial}. What was typed of that line before has been cleared, so type it again before any repeat",
             )

@@ -8,6 +8,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Pane, Reading, Risk, Submission, Target
 from tmux_mcp.terminal import targets, typing
+from tmux_mcp.terminal.agents import AGENTS
 from tmux_mcp.terminal.fleet import broadcasting, launching, surveying
 from tmux_mcp.terminal.lines.readers import Reader
 from tmux_mcp.terminal.terminal import Terminal
@@ -40,7 +41,7 @@ class Launch(Args):
     _launches: list[launching.Launch] = PrivateAttr(default_factory=list)
 
     async def prepare(self, term: Terminal) -> None:
-        agents = launching.AGENTS | dict(term.agents)
+        agents = AGENTS | dict(term.agents)
         for pane in self.panes:
             if pane.agent and pane.agent not in agents:
                 raise BadInput(f"Unknown agent {pane.agent!r}. Use one of {', '.join(agents)}, or give a command.")
@@ -66,7 +67,7 @@ class Launch(Args):
                 found.append(Submission(each.prompt, Reading.AT_PROMPT))
             if each.prompt and programs:
                 # A coding agent takes prose, in which `kill the flaky test` is no command.
-                reader = Reader(programs[0], own_language=programs[0] in launching.AGENTS)
+                reader = Reader(programs[0], own_language=programs[0] in AGENTS)
                 found += reader.submissions(each.prompt, f"{each.prompt}\n")
         return tuple(found)
 

@@ -73,7 +73,7 @@ def _others(panes: list[Pane], wanted: tuple[Target, ...], window_id: str | None
 
 async def _with_input(term: Terminal, action: Action, args: Args, panes: dict[str, Pane]) -> Action:
     """Adds what each pane would make of the input, and whether one of them wants a secret."""
-    strokes = {action.pane_id: args.strokes} if action.pane_id and args.strokes else args.strokes_by_pane
+    strokes = args.inputs(action.pane_id)
     typed_into = [pane_id for pane_id in strokes or [action.pane_id] * bool(args.typed_arguments) if pane_id in panes]
 
     async def examine(pane_id: str) -> tuple[bool, tuple[Submission, ...]]:

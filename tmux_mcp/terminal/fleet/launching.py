@@ -18,9 +18,6 @@ from tmux_mcp.terminal.observing import Observer
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.waiting import Goal, Wait
 
-# Started as a person would start them: no flag here may turn off a permission prompt.
-AGENTS = {"claude": "claude", "codex": "codex", "gemini": "gemini", "opencode": "opencode", "goose": "goose session"}
-
 _PANE_WIDTH, _PANE_HEIGHT = 80, 24
 _SHELL_SECONDS = 30.0
 _DRAWN_SECONDS = 0.7

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tmux_mcp.model import Reading, Submission
 from tmux_mcp.terminal import prompts
+from tmux_mcp.terminal.agents import AGENTS
 from tmux_mcp.terminal.observing import Sight
 from tmux_mcp.terminal.shell.dialects import Dialect
 from tmux_mcp.terminal.state import Activity
@@ -13,7 +14,6 @@ _OWN_LANGUAGE = re.compile(
     r"(?i)(?:i?python|node|deno|bun|irb|ruby|psql|mysql|mariadb|sqlite|duckdb|redis-cli|valkey-cli|mongosh"
     r"|n?vim?|vim\.\w+|nano|emacs|hx|micro|less|more|cat|tee)[\d.]*"
 )
-_CODING_AGENTS = ("claude", "codex", "gemini", "opencode", "goose")
 _REMOTE_PROMPTS = {
     "python": r">>> |\.\.\. |In \[\d+\]: ",
     "psql": r"\w+[=-][*!]?[#>] ",
@@ -70,7 +70,7 @@ def reader_of(sight: Sight) -> Reader:
         return SHELL
     if state.shell and (foreground.line_editor or (state.dialect is Dialect.POSIX and not foreground.reads_bytewise)):
         return SHELL
-    if state.program in _CODING_AGENTS and not foreground.canonical:
+    if state.program in AGENTS and not foreground.canonical:
         return Reader(state.program, own_language=True)
     known = bool(_OWN_LANGUAGE.fullmatch(state.program))
     if state.activity is Activity.BUSY:
