@@ -68,7 +68,7 @@ def tmux(home):
 
 
 def pytest_generate_tests(metafunc):
-    if "reach" in metafunc.fixturenames and metafunc.definition.path.parent.name in ("terminal", "tools"):
+    if "reach" in metafunc.fixturenames and metafunc.definition.get_closest_marker("also_over_ssh"):
         metafunc.parametrize("reach", ["here", "remote"], indirect=True)
 
 

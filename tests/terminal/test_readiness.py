@@ -8,6 +8,8 @@ import pytest
 from tests.support.needs import require
 from tests.support.tmux import PROMPT, SHELLS, until
 
+pytestmark = pytest.mark.also_over_ssh
+
 
 @pytest.mark.parametrize("shell_name", ["bash", "dash", "ssh-bash"])
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.tmux import PROMPT, until
 
+pytestmark = pytest.mark.also_over_ssh
+
 
 def numbers(first, last):
     return "\n".join(map(str, range(first, last + 1)))

@@ -7,6 +7,9 @@ import pytest
 from tests.support.needs import needs_proc
 from tests.support.tmux import PROMPT, until
 
+pytestmark = pytest.mark.also_over_ssh
+
+
 bourne = pytest.mark.parametrize("shell_name", ["bash", "zsh", "dash", "ssh-bash", "ssh-zsh", "ssh-dash"])
 
 

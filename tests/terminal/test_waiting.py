@@ -5,6 +5,8 @@ import pytest
 from tests.support.agent import in_process
 from tests.support.tmux import until
 
+pytestmark = pytest.mark.also_over_ssh
+
 
 def test_output_from_before_the_wait_counts_even_behind_a_flood(agent, pane):
     agent("tmux_send_keys", pane_id=pane, keys="echo needle$?; seq 500000")

@@ -6,6 +6,8 @@ from tests.support.tmux import BINARY, Tmux, until
 from tmux_mcp.backends.tmux.backend import TmuxBackend
 from tmux_mcp.terminal.observing import Observer
 
+pytestmark = pytest.mark.also_over_ssh
+
 
 @pytest.fixture
 def piped(tmux, shell, home):

@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.tmux import PROMPT
 
+pytestmark = pytest.mark.also_over_ssh
+
 
 @pytest.mark.parametrize(
     ("tool", "arguments", "explanation"),

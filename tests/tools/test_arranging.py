@@ -5,6 +5,9 @@ import pytest
 from tests.support.agent import in_process
 from tests.support.tmux import until
 
+pytestmark = pytest.mark.also_over_ssh
+
+
 HOSTILE = [
     "#(touch pwned)",
     "#{pane_id}",

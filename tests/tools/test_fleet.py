@@ -7,6 +7,9 @@ import pytest
 from tests.support.needs import needs_proc
 from tests.support.tmux import PROMPT, until
 
+pytestmark = pytest.mark.also_over_ssh
+
+
 BURST_TUI = Path(__file__).parents[1] / "support/burst_tui.py"
 
 

@@ -1,7 +1,10 @@
 import base64
 import io
 
+import pytest
 from PIL import Image
+
+pytestmark = pytest.mark.also_over_ssh
 
 
 def picture(agent, **arguments):

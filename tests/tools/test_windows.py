@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.tmux import PROMPT, until
 
+pytestmark = pytest.mark.also_over_ssh
+
 
 def test_windows_are_listed_selected_moved_and_killed(full, tmux, pane):
     made = full("tmux_create_window", session_name="work", window_name="logs").json
