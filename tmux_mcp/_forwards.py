@@ -7,12 +7,47 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-# For each released module, where its names are now. Paths are under `tmux_mcp`.
-#   "module"           has the names that no other entry gives
-#   "A B@module"       has these names
-#   "Old=New@module"   has it under a new name
-FORWARDS: dict[str, tuple[str, ...]] = {
-    "backends.tmux.process": ("backends.process",),
+# For each released module, where its names are now, as "module: names; module: names". Paths are under `tmux_mcp`.
+# A name is `Same`, `Old=New`, or `*` for all of that module's.
+FORWARDS = {
+    "backends.cmux.desk": "backends.cmux.window_manager: * CmuxDesk=CmuxWindowManager",
+    "backends.desk": "backends.window_manager: * Desk=WindowManager",
+    "backends.process": "backends.child: *",
+    "backends.scratch": "store.scratch: *",
+    "backends.tmux.desk": "backends.tmux.window_manager: * TmuxDesk=TmuxWindowManager",
+    "backends.tmux.layouts": "backends.tmux.layout_check: *",
+    "backends.tmux.process": "backends.child: *",
+    "backends.wezterm.desk": "backends.wezterm.window_manager: * WeztermDesk=WeztermWindowManager",
+    "policy.database": "store.database: *",
+    "terminal.agents": "programs.agents: *",
+    "terminal.arranging": "terminal.windows.lifecycle: *",
+    "terminal.changes": "terminal.screen.diff: *",
+    "terminal.empty_line": "terminal.run.empty_line: *",
+    "terminal.jobs": "terminal.pane.job: *",
+    "terminal.lines.draft": "terminal.lines.pending: * Draft=PendingLine",
+    "terminal.lines.foresight": "terminal.input.preview: * Foresight=InputPreview foresee=preview_input",
+    "terminal.lines.readers": "terminal.lines.recipient: * Reader=Recipient reader_of=recipient_of",
+    "terminal.look_ahead": "terminal.pane.cached_screen: * KeptScreen=CachedScreen",
+    "terminal.moving": "terminal.windows.order: *",
+    "terminal.observing": "terminal.observer: *; terminal.screen.state: Sight=Observation",
+    "terminal.outline": "terminal.windows.tree: * Outline=PaneTree",
+    "terminal.output.folding": "terminal.output.renderer: * Folder=LineRenderer",
+    "terminal.paste_mode": "terminal.pane.paste_mode: *",
+    "terminal.prompts": "terminal.screen.prompts: *",
+    "terminal.readiness": "terminal.run.readiness: *",
+    "terminal.reading": "terminal.read.capture: *",
+    "terminal.recording": "terminal.pane.response: * Recording=Response",
+    "terminal.running": "terminal.run.command: *",
+    "terminal.saved_files": "store.json_files: *",
+    "terminal.screenshots": "terminal.read.screenshot: *",
+    "terminal.sending": "terminal.input.bursts: *",
+    "terminal.state": "terminal.screen.state: * judge=detect_state",
+    "terminal.turns": "terminal.pane.locks: * Turn=PaneLock Purpose=LockKind",
+    "terminal.typing": "terminal.input.send: *",
+    "terminal.waiting": "terminal.wait.loop: *",
+    "terminal.watch": "terminal.pane.watch: *",
+    "tools.finishing": "gate.finish: *",
+    "tools.resolving": "gate.resolve: *",
 }
 
 _PACKAGE = "tmux_mcp."
@@ -64,11 +99,13 @@ def _forwarded(module: ModuleType, name: str) -> object:
 
 def _homes(module: ModuleType) -> dict[str, tuple[str, str]]:
     """Each forwarded name, with its module and its name there."""
-    homes = {}
-    for entry in FORWARDS[module.__name__.removeprefix(_PACKAGE)]:
-        names, _, home = entry.rpartition("@")
-        for each in names.split() or [name for name in dir(import_module(_PACKAGE + home)) if name[:2] != "__"]:
+    homes: dict[str, tuple[str, str]] = {}
+    for entry in FORWARDS[module.__name__.removeprefix(_PACKAGE)].split("; "):
+        home, _, names = entry.partition(": ")
+        for each in names.split():
             old, _, new = each.partition("=")
-            if names or old not in homes:
+            if each == "*":
+                homes |= {name: (home, name) for name in dir(import_module(_PACKAGE + home)) if name[:2] != "__"}
+            else:
                 homes[old] = home, new or old
     return homes

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from tests.backends.cmux.test_screens import PANE
 from tests.support.fuzzing import costly, made_of
-from tmux_mcp.backends.desk import Surface
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.compat.cmux import batch, manifest, refs
 from tmux_mcp.compat.cmux.keys import key_strokes
 from tmux_mcp.errors import BadInput, NotFound, StoreFailure
-from tmux_mcp.terminal.outline import Outline
+from tmux_mcp.terminal.windows.tree import PaneTree
 
 SURFACES = [Surface(replace(PANE, id=f"%{n}", window_id=f"@{n}", session_id=f"${n}"), n) for n in (0, 1, 10)]
 KINDS = st.sampled_from(["surface", "pane", "workspace", "window"])
@@ -28,7 +28,7 @@ VALUES = st.recursive(
 
 @given(st.sampled_from(PREFIXES), made_of([*"0011 -:_\n\u0661"], most=3), KINDS)
 def test_a_ref_finds_its_own_number_or_nothing(prefix, number, kind):
-    outline = Outline(SURFACES, SURFACES)
+    outline = PaneTree(SURFACES, SURFACES)
     try:
         found = refs.find(outline, prefix + number, kind)
     except (BadInput, NotFound) as error:

@@ -8,7 +8,7 @@ from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Answer, Foreground, Pane, PaneSize, Screen, Session
 
 if TYPE_CHECKING:
-    from tmux_mcp.backends.desk import Desk
+    from tmux_mcp.backends.window_manager import WindowManager
 
 ALL_HISTORY = -1
 
@@ -30,7 +30,7 @@ class Backend(Protocol):
     def layout(self) -> Layout: ...
 
     @property
-    def desk(self) -> "Desk": ...
+    def desk(self) -> "WindowManager": ...
 
     async def close(self) -> None:
         """Ends whatever we keep open. The terminal goes on."""

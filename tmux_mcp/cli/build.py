@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 
 from tmux_mcp.backends.protocol import Backend
-from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.backends.tmux.backend import TmuxBackend
 from tmux_mcp.backends.tmux.host import Address, Host
 from tmux_mcp.backends.tmux.local import LocalHost
@@ -13,6 +12,7 @@ from tmux_mcp.cli.settings import Settings
 from tmux_mcp.compat.toolsets import offered_tools
 from tmux_mcp.gate import Gate
 from tmux_mcp.paths import with_home
+from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal.output.spool import Spool
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.tool import Tool

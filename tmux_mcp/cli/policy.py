@@ -13,12 +13,12 @@ from tmux_mcp.cli.settings import Settings, with_settings
 from tmux_mcp.cli.state import build_guard
 from tmux_mcp.errors import BadInput, TmuxMcpError
 from tmux_mcp.gate import Gate
+from tmux_mcp.gate.resolve import as_sent, resolve
 from tmux_mcp.model import Reading, Risk, Submission, printable
 from tmux_mcp.policy import review
 from tmux_mcp.policy.audit import Entry
 from tmux_mcp.policy.files.source import load, locate
 from tmux_mcp.policy.model import Verdict
-from tmux_mcp.tools.resolving import as_sent, resolve
 
 _FURTHER_SECTIONS = """
 # sessions:              # globs; a denied session is also absent from lists and searches

@@ -1,7 +1,7 @@
 """Writes docs/tools.md: `make docs`."""
 
-from tmux_mcp.backends.tmux.desk import TmuxDesk
-from tmux_mcp.backends.wezterm.desk import WeztermDesk
+from tmux_mcp.backends.tmux.window_manager import TmuxWindowManager
+from tmux_mcp.backends.wezterm.window_manager import WeztermWindowManager
 from tmux_mcp.compat.toolsets import ALL_TOOLSETS
 from tmux_mcp.tools.reference import reference
 from tmux_mcp.tools.schemas import input_schema
@@ -23,7 +23,9 @@ def _table(tools: list[Tool]) -> str:
     for tool in tools:
         schema = input_schema(tool.arguments)
         names = [f"`{name}`" + "\\*" * (name in schema.get("required", [])) for name in schema["properties"]]
-        lacking = [desk.name for desk in (TmuxDesk, WeztermDesk) if tool.needs and not desk.can(tool.needs)]
+        lacking = [
+            desk.name for desk in (TmuxWindowManager, WeztermWindowManager) if tool.needs and not desk.can(tool.needs)
+        ]
         lines.append(
             f"| `{tool.name}` | {', '.join(names)} | {tool.description} | {tool.risk} | {', '.join(lacking)} |"
         )

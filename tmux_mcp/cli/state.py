@@ -12,10 +12,10 @@ from tmux_mcp.errors import BadInput
 from tmux_mcp.policy.approvals import Requests
 from tmux_mcp.policy.audit import AuditLog, generations
 from tmux_mcp.policy.counters import Clock, CounterStore, Ledger, SharedCounters
-from tmux_mcp.policy.database import Database
 from tmux_mcp.policy.files.parsing import Offered
 from tmux_mcp.policy.files.source import PolicySource
 from tmux_mcp.policy.guard import Guard
+from tmux_mcp.store.database import Database
 
 
 def build_guard(settings: Settings, offered: Offered, *, enforcing: bool = True, clock: Clock = time.time) -> Guard:

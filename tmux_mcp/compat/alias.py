@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from tmux_mcp.backends.desk import Operation
+from tmux_mcp.backends.window_manager import Operation
 from tmux_mcp.model import Risk
 from tmux_mcp.tools.tool import Handler, Tool, tool
 

@@ -7,10 +7,12 @@ from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.errors import NotFound
 from tmux_mcp.model import Pane, Risk, Target, one_line
-from tmux_mcp.terminal import outline, reading, typing
-from tmux_mcp.terminal.outline import Outline
+from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.output.clipping import clip
+from tmux_mcp.terminal.read.capture import capture
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import tree
+from tmux_mcp.terminal.windows.tree import PaneTree
 from tmux_mcp.tools.arguments import Args, Text
 from tmux_mcp.tools.reasons import MOVES_FOCUS, SHOWS_NAMES, SHOWS_SCREENS, TYPES
 from tmux_mcp.tools.tool import LISTS, READS_SCREENS
@@ -36,10 +38,10 @@ class OnPane(Args):
     _pane: Pane = PrivateAttr()
 
     async def prepare(self, term: Terminal) -> None:
-        whole, number = await Outline.of(term), getattr(self, "pane_id", None)
+        whole, number = await PaneTree.of(term), getattr(self, "pane_id", None)
         if number is None:
-            surface = await outline.default(term, whole, _HOW_TO_CHOOSE)
-            await outline.refuse_own_default(term, surface, _HOW_TO_CHOOSE)
+            surface = await tree.default(term, whole, _HOW_TO_CHOOSE)
+            await tree.refuse_own_default(term, surface, _HOW_TO_CHOOSE)
         elif found := [each for each in whole.everything if each.pane.id == f"%{number}"]:
             surface = whole.best_of(found)
         else:
@@ -59,15 +61,15 @@ class Write(OnPane):
     command: Text = Field(description="Typed exactly, then Enter.")
 
     @property
-    def strokes(self) -> typing.Strokes:
-        return typing.text_strokes(self.command, enter=True)
+    def strokes(self) -> send.Strokes:
+        return send.text_strokes(self.command, enter=True)
 
 
 @alias(Risk.EXECUTE, TYPES, catalogued=Risk.WRITE)
 async def write_to_terminal(term: Terminal, args: Write) -> str:
     """Type a command into the active pane and press Enter, without waiting for its output."""
-    await typing.type_only(term, args.target, args.strokes)
-    return f"Command sent to WezTerm: {clip(args.command).text}\n\nCurrent panes:\n{_table(await Outline.of(term))}"
+    await send.type_only(term, args.target, args.strokes)
+    return f"Command sent to WezTerm: {clip(args.command).text}\n\nCurrent panes:\n{_table(await PaneTree.of(term))}"
 
 
 class WriteToPane(Write):
@@ -77,7 +79,7 @@ class WriteToPane(Write):
 @alias(Risk.EXECUTE, TYPES)
 async def write_to_specific_pane(term: Terminal, args: WriteToPane) -> str:
     """Type a command into one pane and press Enter, without waiting for its output."""
-    await typing.type_only(term, args.target, args.strokes)
+    await send.type_only(term, args.target, args.strokes)
     return f"Command sent to pane {args.pane_id}: {clip(args.command).text}"
 
 
@@ -89,7 +91,7 @@ class Read(OnPane):
 async def read_terminal_output(term: Terminal, args: Read) -> str:
     """Read the active pane's screen and the end of its scrollback, as plain text."""
     history = max(args.lines or _USUAL_LINES, 0)
-    return await reading.capture(term, args.target, history, only_new=False, ansi=False) or "(empty output)"
+    return await capture(term, args.target, history, only_new=False, ansi=False) or "(empty output)"
 
 
 class Control(OnPane):
@@ -104,21 +106,21 @@ class Control(OnPane):
         return character.lower()  # so that a rule on one case holds for the other
 
     @property
-    def strokes(self) -> typing.Strokes:
-        return typing.key_strokes([f"C-{self.character}"])
+    def strokes(self) -> send.Strokes:
+        return send.key_strokes([f"C-{self.character}"])
 
 
 @alias(Risk.EXECUTE, "A control key can stop a program, or end a shell.")
 async def send_control_character(term: Terminal, args: Control) -> str:
     """Press Ctrl and a letter in the active pane: c interrupts, d ends input, z suspends."""
-    await typing.type_only(term, args.target, args.strokes)
+    await send.type_only(term, args.target, args.strokes)
     return f"Sent control character: Ctrl+{args.character.upper()}"
 
 
 @alias(Risk.READ, SHOWS_NAMES, LISTS)
 async def list_panes(term: Terminal, args: Args) -> str:
     """List all panes in a table, each with its number, size, title and folder."""
-    return _table(await Outline.of(term))
+    return _table(await PaneTree.of(term))
 
 
 class Switch(OnPane):
@@ -128,11 +130,11 @@ class Switch(OnPane):
 @alias(Risk.WRITE, MOVES_FOCUS)
 async def switch_pane(term: Terminal, args: Switch) -> str:
     """Make a pane the active one of its window, and the one that your later reads and writes go to."""
-    await outline.choose(term, args._pane)
+    await tree.choose(term, args._pane)
     return f"Switched to pane {args.pane_id}"
 
 
-def _table(whole: Outline) -> str:
+def _table(whole: PaneTree) -> str:
     rows = [_COLUMNS, *(tuple(map(one_line, _row(surface.pane))) for surface in whole.visible)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(" ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

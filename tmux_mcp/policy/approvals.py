@@ -11,9 +11,9 @@ from enum import StrEnum
 from tmux_mcp.errors import NotFound
 from tmux_mcp.model import Answer, Reading, printable
 from tmux_mcp.policy.counters import Clock
-from tmux_mcp.policy.database import Database
 from tmux_mcp.policy.model import Action, Decision
 from tmux_mcp.policy.secrecy import storable_arguments
+from tmux_mcp.store.database import Database
 
 PENDING_SECONDS = 3600
 ANSWER_SECONDS = 600

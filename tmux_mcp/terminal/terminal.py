@@ -6,17 +6,20 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import anyio
 
 from tmux_mcp.backends.protocol import Backend
-from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.model import Mask, Pane, Screen, Submission, Target
-from tmux_mcp.terminal.jobs import Jobs
+from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal.output.spool import Spool
-from tmux_mcp.terminal.turns import LockFile
-from tmux_mcp.terminal.watch import HOLD_SECONDS, Watch
+from tmux_mcp.terminal.pane.job import Jobs
+from tmux_mcp.terminal.pane.locks import LockFile
+from tmux_mcp.terminal.pane.watch import HOLD_SECONDS, Watch
+
+if TYPE_CHECKING:
+    from tmux_mcp.backends.window_manager import WindowManager
 
 Dispatch = Callable[[str, dict[str, Any]], Awaitable[str | bytes]]  # makes another call, through the gate
 
@@ -47,6 +50,10 @@ class Terminal:
     project_root: str | None = None  # where cmux's launchers start
     default_panes: dict[str, Pane] = field(default_factory=dict)  # by client, for the tools that have one
     locks: LockFile = field(default_factory=LockFile)
+
+    @property
+    def windows(self) -> "WindowManager":
+        return self.backend.desk
 
     def watch(self, pane_id: str) -> Watch:
         if pane_id not in self.watches:

@@ -13,8 +13,8 @@ from pydantic_core import ErrorDetails
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Reading, Submission, Target
 from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal.input.send import Strokes
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.typing import Strokes
 
 MOST_TEXT_BYTES = 1 << 20
 

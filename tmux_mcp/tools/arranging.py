@@ -3,8 +3,9 @@
 from pydantic import Field
 
 from tmux_mcp.model import Pane, Risk, Target
-from tmux_mcp.terminal import arranging, targets
+from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import lifecycle
 from tmux_mcp.tools.arguments import Args, Indexed, Name, PaneId, SomeText, Targeted
 from tmux_mcp.tools.reasons import MOVES_FOCUS
 from tmux_mcp.tools.tool import as_json, tool
@@ -70,7 +71,7 @@ class KillPane(Args):
 @tool(Risk.DESTRUCTIVE, "Ends the pane's programs; unsaved work and scrollback are lost.")
 async def tmux_kill_pane(term: Terminal, args: KillPane) -> str:
     """Close a pane and end its programs."""
-    pane = await arranging.kill_pane(term, args.pane_id)
+    pane = await lifecycle.kill_pane(term, args.pane_id)
     return f"Killed pane {pane.id}."
 
 
@@ -81,7 +82,7 @@ class KillSession(Args):
 @tool(Risk.DESTRUCTIVE, "Ends every program in the session; unsaved work and scrollback are lost.")
 async def tmux_kill_session(term: Terminal, args: KillSession) -> str:
     """Close a session and end every program in it."""
-    panes = await arranging.kill_session(term, args.session_name)
+    panes = await lifecycle.kill_session(term, args.session_name)
     return f"Killed session {args.session_name!r} with panes {', '.join(pane.id for pane in panes)}."
 
 

@@ -7,9 +7,10 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Pane, Risk, Status, Submission, Target, progress_bar
-from tmux_mcp.terminal import targets, typing
-from tmux_mcp.terminal.agents import AGENTS, command_of
+from tmux_mcp.programs.agents import AGENTS, command_of
+from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.fleet import broadcasting, launching, surveying
+from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args, Items, Name, PaneIds, Seconds, SomeText, Targeted, Text
 from tmux_mcp.tools.reasons import TYPES_IN_MANY
@@ -107,9 +108,9 @@ class Broadcast(Many):
         return ()
 
     @property
-    def strokes_by_pane(self) -> Mapping[str, typing.Strokes]:
+    def strokes_by_pane(self) -> Mapping[str, send.Strokes]:
         texts = self.texts or [self.text or ""] * len(self._ids)
-        return {pane_id: typing.text_strokes(text, self.enter) for pane_id, text in zip(self._ids, texts, strict=False)}
+        return {pane_id: send.text_strokes(text, self.enter) for pane_id, text in zip(self._ids, texts, strict=False)}
 
 
 @tool(Risk.EXECUTE, TYPES_IN_MANY)

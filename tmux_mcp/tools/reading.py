@@ -6,8 +6,9 @@ from pydantic import Field
 
 from tmux_mcp.model import Report, Risk
 from tmux_mcp.patterns import Pattern
-from tmux_mcp.terminal import reading, targets
+from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.output.clipping import REPLY_CHARS
+from tmux_mcp.terminal.read.capture import capture, read_output, search
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args, Indexed, Name, SomeText
 from tmux_mcp.tools.reasons import SHOWS_SCREENS
@@ -67,7 +68,7 @@ class CapturePane(Indexed):
 @tool(Risk.READ, SHOWS_SCREENS, READS_SCREENS)
 async def tmux_capture_pane(term: Terminal, args: CapturePane) -> str:
     """Read a pane's screen as text. To wait for something, use tmux_wait instead of repeating this."""
-    return await reading.capture(term, args.target, args.lines, only_new=args.only_new, ansi=args.ansi)
+    return await capture(term, args.target, args.lines, only_new=args.only_new, ansi=args.ansi)
 
 
 class Search(Args):
@@ -82,7 +83,7 @@ async def tmux_search(term: Terminal, args: Search) -> str:
     hits: list[dict[str, str | int]] = []
     omitted: dict[str, int] = {}
     room = REPLY_CHARS - 2000
-    async for hit in reading.search(term, Pattern(args.pattern, args.regex), args.session_name):
+    async for hit in search(term, Pattern(args.pattern, args.regex), args.session_name):
         if room <= 0:
             omitted[hit.pane_id] = omitted.get(hit.pane_id, 0) + 1
             continue
@@ -110,7 +111,7 @@ async def tmux_read_output(term: Terminal, args: ReadOutput) -> Report:
     """Page or filter a command's whole output, when its reply said omitted_lines."""
     job = term.jobs.get(args.job, term.client)
     start = args.start_line, args.start_char
-    return await reading.read_output(term, job, start, args.max_lines, args.pattern, args.regex)
+    return await read_output(term, job, start, args.max_lines, args.pattern, args.regex)
 
 
 TOOLS = (tmux_list_sessions, tmux_list_panes, tmux_capture_pane, tmux_search, tmux_read_output)

@@ -7,9 +7,11 @@ from pydantic import Field, field_validator
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Report, Risk, Target
 from tmux_mcp.patterns import Pattern
-from tmux_mcp.terminal import arranging, running, waiting
 from tmux_mcp.terminal.fleet import surveying
+from tmux_mcp.terminal.run.command import run_command
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.wait.loop import Goal, wait_on_job, wait_on_pane
+from tmux_mcp.terminal.windows import lifecycle
 from tmux_mcp.tools.arguments import Awaiting, PaneIds, Seconds, SomeText, Targeted
 from tmux_mcp.tools.tool import READS_SCREENS, tool
 
@@ -47,8 +49,8 @@ async def tmux_run_command(term: Terminal, args: RunCommand) -> Report:
     With no pane or session, uses the session "agent".
     """
     if args.may_create_session:
-        await arranging.ensure_session(term, DEFAULT_SESSION)
-    return await running.run_command(term, args.target, args.command, args.timeout, args.pattern)
+        await lifecycle.ensure_session(term, DEFAULT_SESSION)
+    return await run_command(term, args.target, args.command, args.timeout, args.pattern)
 
 
 class Wait(Targeted):
@@ -71,17 +73,17 @@ async def tmux_wait(term: Terminal, args: Wait) -> Report:
     output since you last typed there, but not the echo. Use it instead of sleeping or polling.
     """
     pattern = Pattern(args.pattern, args.regex) if args.pattern else None
-    goal = waiting.Goal(term.until(args.timeout), pattern, args.idle)
+    goal = Goal(term.until(args.timeout), pattern, args.idle)
     if args.pane_ids:
         if args.job is not None or args.target.is_given:
             raise BadInput("pane_ids stands instead of pane_id, session_name and job. Give only one of them.")
         return await surveying.wait_on_panes(term, args.pane_ids, goal, for_all=args.mode == "all")
     if args.job is None:
-        return await waiting.wait_on_pane(term, args.target, goal)
+        return await wait_on_pane(term, args.target, goal)
     job = term.jobs.get(args.job, term.client)
     if args.pane_id not in (None, job.pane_id):
         raise BadInput(f"Job {job.id} ran in pane {job.pane_id}, not {args.pane_id}. Give only one of the two.")
-    return await waiting.wait_on_job(term, job, goal)
+    return await wait_on_job(term, job, goal)
 
 
 TOOLS = (tmux_run_command, tmux_wait)

@@ -9,7 +9,8 @@ from pydantic import Field, PrivateAttr, model_validator
 from tmux_mcp.backends.layout import Scope, Setting
 from tmux_mcp.errors import BadInput, NotFound
 from tmux_mcp.model import Pane, Reading, Report, Risk, Submission, Target
-from tmux_mcp.terminal import targets, typing
+from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.output.clipping import clip
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import MOST_TEXT_BYTES, Args, Awaiting, InWindow, Name, SomeText, Text
@@ -120,7 +121,7 @@ class Paste(Awaiting):
     text: SomeText | None = Field(None, description="The text to paste.")
     buffer: Name | None = Field(None, description="Or else the name of a paste buffer.")
 
-    _strokes: typing.Strokes | None = PrivateAttr(None)
+    _strokes: send.Strokes | None = PrivateAttr(None)
 
     async def prepare(self, term: Terminal) -> None:
         """The buffer is read once, so that what was judged is what is pasted."""
@@ -129,10 +130,10 @@ class Paste(Awaiting):
         content = self.text or await _buffer(term, self.buffer or "")
         if len(content.encode()) > MOST_TEXT_BYTES:
             raise BadInput(f"Buffer {self.buffer!r} is over the limit of 1 MB. Use a file instead.")
-        self._strokes = lambda pane: typing.pasted(term, pane, content)
+        self._strokes = lambda pane: send.pasted(term, pane, content)
 
     @property
-    def strokes(self) -> typing.Strokes | None:
+    def strokes(self) -> send.Strokes | None:
         return self._strokes
 
 
@@ -140,7 +141,7 @@ class Paste(Awaiting):
 async def tmux_paste(term: Terminal, args: Paste) -> Report:
     """Paste text or a buffer. A program that asked for it gets one bracketed block, with no auto-indent."""
     assert args.strokes
-    return await typing.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
+    return await send.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
 
 
 async def _buffer(term: Terminal, name: str) -> str:

@@ -3,7 +3,8 @@
 from pydantic import Field
 
 from tmux_mcp.model import Report, Risk, Status
-from tmux_mcp.terminal import keys, typing
+from tmux_mcp.terminal import keys
+from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Awaiting, Items, Targeted, Text
 from tmux_mcp.tools.reasons import TYPES
@@ -16,14 +17,14 @@ class SendText(Awaiting):
     enter: bool = Field(False, description="Press Enter after the text.")
 
     @property
-    def strokes(self) -> typing.Strokes:
-        return typing.text_strokes(self.text, self.enter)
+    def strokes(self) -> send.Strokes:
+        return send.text_strokes(self.text, self.enter)
 
 
 @tool(Risk.EXECUTE, TYPES)
 async def tmux_send_text(term: Terminal, args: SendText) -> Report:
     """Type text into a REPL, editor or prompt, and get what the pane printed in response."""
-    return await typing.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
+    return await send.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
 
 
 class PressKeys(Awaiting):
@@ -33,14 +34,14 @@ class PressKeys(Awaiting):
     )
 
     @property
-    def strokes(self) -> typing.Strokes:
-        return typing.key_strokes(self.keys)
+    def strokes(self) -> send.Strokes:
+        return send.key_strokes(self.keys)
 
 
 @tool(Risk.EXECUTE, "Keys can type and submit a command, or stop a program.")
 async def tmux_press_keys(term: Terminal, args: PressKeys) -> Report:
     """Press keys in order, and get what the pane printed in response."""
-    return await typing.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
+    return await send.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
 
 
 class SendKeys(Targeted):
@@ -49,16 +50,16 @@ class SendKeys(Targeted):
     literal: bool = Field(False, description="Do not press Enter afterwards.")
 
     @property
-    def strokes(self) -> typing.Strokes:
+    def strokes(self) -> send.Strokes:
         if keys.is_key_name(self.keys):
-            return typing.key_strokes([self.keys] if self.literal else [self.keys, "Enter"])
-        return typing.text_strokes(self.keys, enter=not self.literal)
+            return send.key_strokes([self.keys] if self.literal else [self.keys, "Enter"])
+        return send.text_strokes(self.keys, enter=not self.literal)
 
 
 @tool(Risk.EXECUTE, TYPES)
 async def tmux_send_keys(term: Terminal, args: SendKeys) -> Report:
     """Send text or one key, then Enter, without waiting for a response."""
-    return Report({"status": Status.SENT, "pane": await typing.type_only(term, args.target, args.strokes)})
+    return Report({"status": Status.SENT, "pane": await send.type_only(term, args.target, args.strokes)})
 
 
 TOOLS = (tmux_send_text, tmux_press_keys, tmux_send_keys)

@@ -7,8 +7,9 @@ from pydantic import Field, PrivateAttr, model_validator
 
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Pane, Reading, Risk, Submission, Target
-from tmux_mcp.terminal import arranging, targets
+from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import lifecycle
 from tmux_mcp.tools.arguments import Args, InWindow, Name, PaneId, SomeText, Targeted, WindowId
 from tmux_mcp.tools.arranging import located
 from tmux_mcp.tools.reading import ListPanes
@@ -68,7 +69,7 @@ class KillWindow(Args):
 @tool(Risk.DESTRUCTIVE, "Ends every program in the window; unsaved work and scrollback are lost.")
 async def tmux_kill_window(term: Terminal, args: KillWindow) -> str:
     """Close a window and end every program in it."""
-    panes = await arranging.kill_window(term, args.window_id)
+    panes = await lifecycle.kill_window(term, args.window_id)
     return f"Killed window {args.window_id} with panes {', '.join(panes)}."
 
 
@@ -158,7 +159,7 @@ async def tmux_move_pane(term: Terminal, args: MovePane) -> str:
     else:
         other = await targets.find_pane(term, Target(args.to_pane_id))
         if args.how == "join":
-            await arranging.check_pane_move(term, pane, other)
+            await lifecycle.check_pane_move(term, pane, other)
         await (layout.swap(pane, other) if args.how == "swap" else layout.join(pane, other, args.vertical))
     return await _as_now(term, pane)
 
@@ -179,7 +180,7 @@ async def tmux_move_window(term: Terminal, args: MoveWindow) -> str:
         raise BadInput("Give to_session, index or both.")
     pane = await targets.find_pane(term, args.target)
     beside = await targets.find_pane(term, args.other_targets[0]) if args.to_session else pane
-    await arranging.check_window_move(term, pane, beside)
+    await lifecycle.check_window_move(term, pane, beside)
     await term.backend.layout.move_window(pane, beside.session_id, args.index)
     return await _as_now(term, pane)
 

@@ -8,15 +8,15 @@ import pytest
 
 from tests.support.needs import require
 from tmux_mcp.backends.cmux.backend import CmuxBackend
-from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.errors import Denied, Refused
 from tmux_mcp.model import Target
+from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal.fleet.grids import Grid, launch_grids
 from tmux_mcp.terminal.fleet.launching import Launch
+from tmux_mcp.terminal.input.send import key_strokes, text_strokes, type_and_answer, type_only
 from tmux_mcp.terminal.output.spool import Spool
-from tmux_mcp.terminal.running import run_command
+from tmux_mcp.terminal.run.command import run_command
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.typing import key_strokes, text_strokes, type_and_answer, type_only
 
 pytestmark = pytest.mark.anyio
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.fuzzing import costly, made_of
-from tmux_mcp.backends.tmux import layouts, script
+from tmux_mcp.backends.tmux import layout_check, script
 from tmux_mcp.errors import BadInput
 
 TEXT = made_of([*";;\\\\'\"$~#%{} \n\t-é", "#{", "%if", "$HOME", "\\;", "\\0", "a=b"], most=8).filter(bool)
@@ -42,7 +42,7 @@ def test_any_text_survives_commands_inside_commands(tmux, window, text, depth):
 
 
 def signed(cells):
-    return f"{layouts._checksum(cells)},{cells}"
+    return f"{layout_check._checksum(cells)},{cells}"
 
 
 @st.composite
@@ -70,20 +70,20 @@ def cells(draw, panes=3, width=None, height=None):
 @given(cells(), st.integers(0, 80), st.just("") | made_of([*"{}[],x0P\n٣"], most=2))
 def test_no_layout_that_passes_ends_tmux(tmux, window, text, at, damage):
     try:
-        layout = layouts.checked(signed(text[:at] + damage + text[at:]), 3)
+        layout = layout_check.checked(signed(text[:at] + damage + text[at:]), 3)
     except BadInput as error:
         assert "layout" in str(error)
         return
     tmux("select-layout", "-t", window, layout, check=False)
     tmux("resize-window", "-t", window, "-x", "80", "-y", "24", ";", "select-layout", "-t", window, "-E")
-    own = layouts.checked(tmux.get(window, "window_layout"), 3)
-    assert sorted(layouts.pane_order(own)) == ["%0", "%1", "%2"]
+    own = layout_check.checked(tmux.get(window, "window_layout"), 3)
+    assert sorted(layout_check.pane_order(own)) == ["%0", "%1", "%2"]
 
 
 @pytest.mark.parametrize("text", ["\u0668x24,0,0,1", "1x1,0,0{" * 201 + "1x1,0,0,0" + "}" * 201], ids=["digit", "deep"])
 def test_foreign_digits_and_endless_nesting_are_no_layout(text):
     with pytest.raises(BadInput, match="is no layout"):
-        layouts.checked(signed(text))
+        layout_check.checked(signed(text))
 
 
 def test_a_long_run_of_hashes_is_doubled_unless_it_starts_a_style():

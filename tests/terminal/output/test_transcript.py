@@ -2,7 +2,7 @@ import stat
 
 import pytest
 
-from tmux_mcp.backends.scratch import Scratch
+from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal.output import paging
 from tmux_mcp.terminal.output.spool import Spool
 from tmux_mcp.terminal.output.transcript import Transcript

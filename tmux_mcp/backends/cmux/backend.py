@@ -8,12 +8,12 @@ import anyio.to_thread
 
 from tmux_mcp.backends.cmux import lifecycle
 from tmux_mcp.backends.cmux.connection import REPLY_SECONDS, Connection
-from tmux_mcp.backends.cmux.desk import CmuxDesk
 from tmux_mcp.backends.cmux.devices import Devices
 from tmux_mcp.backends.cmux.input import strokes_of
 from tmux_mcp.backends.cmux.locate import SHARED_FOLDER, Address
 from tmux_mcp.backends.cmux.reading import Reader, no_terminal
 from tmux_mcp.backends.cmux.tree import Tree, ids
+from tmux_mcp.backends.cmux.window_manager import CmuxWindowManager
 from tmux_mcp.backends.folders import start_folder
 from tmux_mcp.backends.polled import PolledBackend
 from tmux_mcp.errors import BackendFailure, Refused, TmuxMcpError
@@ -34,7 +34,7 @@ class CmuxBackend(PolledBackend):
         devices = Devices(self.machine.processes)
         self._tree = Tree(self._connection, devices)
         self._reader = Reader(self._connection, self._tree, devices)
-        self.desk = CmuxDesk(self._connection, self._tree, self._reader, environ)
+        self.desk = CmuxWindowManager(self._connection, self._tree, self._reader, environ)
 
     async def close(self) -> None:
         await anyio.to_thread.run_sync(self._connection.close)

@@ -7,8 +7,8 @@ import anyio
 
 from tmux_mcp.backends.cmux.tree import Listing, Tree, ids, ref_of
 from tmux_mcp.backends.cmux.wire import Json
-from tmux_mcp.backends.desk import Surface
 from tmux_mcp.backends.folders import start_folder
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.errors import BackendFailure
 from tmux_mcp.model import Pane
 

@@ -10,7 +10,7 @@ from tmux_mcp.backends.cmux.devices import Device, Devices
 from tmux_mcp.backends.cmux.screens import screen_from
 from tmux_mcp.backends.cmux.tree import Listing, Tree, ids, on_device, ref_of
 from tmux_mcp.backends.cmux.wire import Json, Rejected
-from tmux_mcp.backends.desk import Surface
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.errors import NotFound
 from tmux_mcp.model import Screen
 

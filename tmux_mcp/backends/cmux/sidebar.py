@@ -5,7 +5,7 @@ import unicodedata
 
 from tmux_mcp.backends.cmux.connection import Connection
 from tmux_mcp.backends.cmux.tree import Tree
-from tmux_mcp.backends.desk import Level
+from tmux_mcp.backends.window_manager import Level
 from tmux_mcp.errors import BadInput
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})

@@ -11,7 +11,7 @@ import anyio.to_thread
 from tmux_mcp.backends.cmux.connection import Connection
 from tmux_mcp.backends.cmux.devices import Device, Devices
 from tmux_mcp.backends.cmux.wire import Json
-from tmux_mcp.backends.desk import Surface
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.errors import BackendFailure, NotFound
 from tmux_mcp.model import Pane
 

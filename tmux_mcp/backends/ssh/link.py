@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from tmux_mcp.backends import process
-from tmux_mcp.backends.scratch import Scratch
+from tmux_mcp.backends.child import Child, run, start
 from tmux_mcp.backends.ssh.shell import Dropped, Shell
 from tmux_mcp.errors import BackendFailure, BadInput
 from tmux_mcp.paths import expanded, find_program
+from tmux_mcp.store.scratch import Scratch
 
 CONNECT_SECONDS = 15.0
 PROBE_SECONDS = 2.0
@@ -146,7 +146,7 @@ class Link:
             ) from None
         return shell
 
-    def _ssh(self, socket: str, role: str) -> process.Child:
+    def _ssh(self, socket: str, role: str) -> Child:
         if self._config and not Path(self._config[1]).is_file():
             raise BadInput(f"The ssh config {self._config[1]} does not exist. Give another in --ssh-config.")
         binary, newer_options = self._program
@@ -154,12 +154,12 @@ class Link:
         # A socket's path must be short. A relative one is, but changes what the config's relative paths mean.
         folder, name = (None, str(path)) if _FITS.fullmatch(str(path)) else (path.parent, socket)
         options = [f"-o{option}" for option in (*_OPTIONS, *newer_options, role, f"ControlPath={name}")]
-        return process.start([binary, *self._config, "-T", *options, "--", self.host, "exec sh"], self._environ, folder)
+        return start([binary, *self._config, "-T", *options, "--", self.host, "exec sh"], self._environ, folder)
 
     @cached_property
     def _program(self) -> tuple[str, tuple[str, ...]]:
         binary = find_program("ssh", self._environ)
         if binary is None:
             raise BackendFailure("ssh was not found on PATH. Install OpenSSH, or leave out --ssh.")
-        version = re.search(r"OpenSSH_(\d+)\.(\d+)", process.run([binary, "-V"], self._environ, CONNECT_SECONDS).stderr)
+        version = re.search(r"OpenSSH_(\d+)\.(\d+)", run([binary, "-V"], self._environ, CONNECT_SECONDS).stderr)
         return binary, _OPTIONS_FROM_8_7 if version and (int(version[1]), int(version[2])) >= (8, 7) else ()

@@ -3,7 +3,7 @@
 import secrets
 import shlex
 
-from tmux_mcp.backends import process
+from tmux_mcp.backends.child import Child, converse, reap
 
 _PLAIN = bytes(range(32, 127)) + b"\n"
 
@@ -13,7 +13,7 @@ class Dropped(Exception):
 
 
 class Shell:
-    def __init__(self, child: process.Child) -> None:
+    def __init__(self, child: Child) -> None:
         self.child = child
 
     @property
@@ -24,13 +24,13 @@ class Shell:
         """Its stdout and stderr, or TimeoutError. In braces, so that nothing runs unless all of it arrives."""
         end = secrets.token_hex(8)
         text = f"{{ {command}\necho {end}; echo {end} >&2\n}} </dev/null\n"
-        printed, errors = process.converse(self.child, text.encode(), seconds, f"{end}\n".encode())
+        printed, errors = converse(self.child, text.encode(), seconds, f"{end}\n".encode())
         if not printed.endswith(f"{end}\n"):
             raise Dropped(errors.strip())
         return printed.removesuffix(f"{end}\n"), errors.partition(end)[0]
 
     def close(self, seconds: float = 1.0) -> None:
-        process.reap(self.child, seconds)
+        reap(self.child, seconds)
 
 
 def path_word(path: str) -> str:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import anyio
 import anyio.to_thread
 
-from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.model import Answer
+from tmux_mcp.store.scratch import Scratch
 
 if TYPE_CHECKING:
     from tmux_mcp.backends.tmux.server import TmuxServer

@@ -10,7 +10,6 @@ import anyio.to_thread
 from tmux_mcp.backends.lookups import active_pane, no_pane
 from tmux_mcp.backends.processes import ProcessTable
 from tmux_mcp.backends.protocol import ALL_HISTORY, Tap
-from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.backends.tmux import building, options, script
 from tmux_mcp.backends.tmux.asking import ask_in_popup
 from tmux_mcp.backends.tmux.formats import (
@@ -31,10 +30,11 @@ from tmux_mcp.backends.tmux.local import LocalHost
 from tmux_mcp.backends.tmux.pasting import paste_many
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Answer, Foreground, Pane, PaneSize, Screen, Session
+from tmux_mcp.store.scratch import Scratch
 
 if TYPE_CHECKING:
-    from tmux_mcp.backends.desk import Desk
     from tmux_mcp.backends.tmux.server import TmuxServer
+    from tmux_mcp.backends.window_manager import WindowManager
 
 Result = TypeVar("Result")
 
@@ -59,10 +59,10 @@ class TmuxBackend:
         self._connected: TmuxServer | None = None
 
     @cached_property
-    def desk(self) -> "Desk":
-        from tmux_mcp.backends.tmux.desk import TmuxDesk
+    def desk(self) -> "WindowManager":
+        from tmux_mcp.backends.tmux.window_manager import TmuxWindowManager
 
-        return TmuxDesk(self, self._call)
+        return TmuxWindowManager(self, self._call)
 
     async def close(self) -> None:
         await anyio.to_thread.run_sync(self._host.close)

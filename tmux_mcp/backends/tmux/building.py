@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from tmux_mcp.backends.layout import WindowPlan
-from tmux_mcp.backends.tmux import layouts, options, script
+from tmux_mcp.backends.tmux import layout_check, options, script
 from tmux_mcp.backends.tmux.formats import LAUNCH_OPTION, PANE, TITLE_OPTION, created_pane
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Pane
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def build_session(server: "TmuxServer", name: str, windows: Sequence[WindowPlan]) -> list[list[Pane]]:
     for window in windows:
-        layouts.checked(window.layout, len(window.panes))
+        layout_check.checked(window.layout, len(window.panes))
         for pane in window.panes:
             server.host.folder(pane.directory)
     server.refuse_crashing_window()

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tmux_mcp.backends import process
+from tmux_mcp.backends.child import exchange, reap, start
 
 UNDO_SUFFIX = ".undo"  # of a tmux script that is to run then
 
@@ -16,8 +16,8 @@ class Janitor:
         self.folder = folder
         undo = f'for each in "$1"/*{UNDO_SUFFIX}; do {shlex.join(tmux)} source-file - <"$each"; done'
         tidy = f'exec >/dev/null 2>&1; read -r order; [ "$order" ] && exit; {undo}; PATH=/bin:/usr/bin rm -rf "$1"'
-        self._shell = process.start(["/bin/sh", "-c", tidy, "tmux-mcp-janitor", str(folder)], environ)
+        self._shell = start(["/bin/sh", "-c", tidy, "tmux-mcp-janitor", str(folder)], environ)
 
     def dismiss(self) -> None:
-        process.exchange(self._shell, b"leave\n", 5)
-        process.reap(self._shell)
+        exchange(self._shell, b"leave\n", 5)
+        reap(self._shell)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, Protocol, TypeVar, get_args
 
 from tmux_mcp.backends.layout import Buffer, Place, Scope, Setting, WindowPlan
-from tmux_mcp.backends.scratch import Scratch
-from tmux_mcp.backends.tmux import building, display, layouts, options, script
+from tmux_mcp.backends.tmux import building, display, layout_check, options, script
 from tmux_mcp.backends.tmux.formats import BUFFER, PLACE
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Pane
+from tmux_mcp.store.scratch import Scratch
 
 if TYPE_CHECKING:
     from tmux_mcp.backends.tmux.server import TmuxServer
@@ -36,7 +36,7 @@ class TmuxLayout:
     async def places(self, session_id: str) -> list[Place]:
         places = list(PLACE.parse(await self._ask("list-panes", "-s", "-t", f"{session_id}:", "-F", PLACE.text)))
         # In the order of their cells, in which a layout takes them again.
-        return sorted(places, key=lambda place: layouts.pane_order(place.window_layout).index(place.pane_id))
+        return sorted(places, key=lambda place: layout_check.pane_order(place.window_layout).index(place.pane_id))
 
     async def build_session(self, name: str, windows: Sequence[WindowPlan]) -> list[list[Pane]]:
         return await self._call(lambda server: building.build_session(server, name, windows))
@@ -70,7 +70,7 @@ class TmuxLayout:
 
     async def apply_layout(self, pane: Pane, layout: str) -> None:
         count = int(await self._ask("display-message", "-p", "-t", pane.id, "#{window_panes}"))
-        await self._on_pane(pane, "select-layout", layouts.checked(layout, count))
+        await self._on_pane(pane, "select-layout", layout_check.checked(layout, count))
 
     async def swap(self, pane: Pane, other: Pane) -> None:
         active = (await self._ask("display-message", "-p", "-t", other.window_id, "#{pane_id}")).strip()

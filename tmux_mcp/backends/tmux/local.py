@@ -5,11 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from tmux_mcp.backends import process
+from tmux_mcp.backends.child import Child, exchange, start
 from tmux_mcp.backends.folders import start_folder
 from tmux_mcp.backends.processes import ProcessTable
 from tmux_mcp.backends.protocol import Tap
-from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.backends.tmux.host import READ_SCRIPT, Address, Batch
 from tmux_mcp.backends.tmux.janitor import Janitor
 from tmux_mcp.backends.tmux.locate import client_environment, find_tmux
@@ -18,6 +17,7 @@ from tmux_mcp.backends.tmux.tap import PipeTap
 from tmux_mcp.backends.tty import Machine
 from tmux_mcp.errors import BackendFailure
 from tmux_mcp.model import Foreground, Pane
+from tmux_mcp.store.scratch import Scratch
 
 
 class LocalHost:
@@ -42,7 +42,7 @@ class LocalHost:
             raise BackendFailure(
                 f"Cannot run {self.binary}: {error.strerror}. Name a working one in --tmux or TMUX_MCP_TMUX."
             ) from None
-        answer = process.exchange(client, data, seconds, last_words)
+        answer = exchange(client, data, seconds, last_words)
         self._standby.give_back(client)
         return answer
 
@@ -81,6 +81,6 @@ class LocalHost:
         if janitor:
             janitor.dismiss()
 
-    def _start(self, arguments: Sequence[str]) -> process.Child:
+    def _start(self, arguments: Sequence[str]) -> Child:
         options = [] if arguments[0] == "-V" else self._address.options
-        return process.start([self.binary, *options, *arguments], self._environ)
+        return start([self.binary, *options, *arguments], self._environ)

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from tmux_mcp.backends.lookups import dead_pane, no_pane
-from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.backends.tmux import script
 from tmux_mcp.backends.tmux.formats import parse_screens, screens_commands
 from tmux_mcp.errors import Refused, TmuxMcpError
 from tmux_mcp.model import ANCHOR_ROWS, Screen
+from tmux_mcp.store.scratch import Scratch
 
 if TYPE_CHECKING:
     from tmux_mcp.backends.tmux.server import TmuxServer

@@ -9,12 +9,12 @@ from typing import Any
 import libtmux
 from libtmux.common import tmux_cmd
 
-from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.backends.tmux import script
 from tmux_mcp.backends.tmux.host import READ_SCRIPT, Address, Host
 from tmux_mcp.backends.tmux.local import LocalHost
 from tmux_mcp.backends.tmux.locate import check_version
 from tmux_mcp.errors import BackendFailure, BadInput, NotFound, Refused, TmuxMcpError
+from tmux_mcp.store.scratch import Scratch
 
 DEADLINE = 5.0
 START_DEADLINE = 15.0  # a new server first loads the person's config and plugins

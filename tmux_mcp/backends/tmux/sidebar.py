@@ -1,9 +1,9 @@
 """cmux's sidebar, on tmux: kept with the window, and shown in the borders of its panes."""
 
-from tmux_mcp.backends.desk import Level
 from tmux_mcp.backends.tmux import display
 from tmux_mcp.backends.tmux.layout import Caller
 from tmux_mcp.backends.tmux.notes import Notes
+from tmux_mcp.backends.window_manager import Level
 from tmux_mcp.model import Pane, one_line, progress_bar
 
 _LOG_KEPT = 50

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from tmux_mcp.backends.process import Child, reap
+from tmux_mcp.backends.child import Child, reap
 
 _CLIENTS = 2  # a command takes one batch to look and one to type
 _HOLD_SECONDS = 30.0

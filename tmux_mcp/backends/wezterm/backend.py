@@ -11,10 +11,10 @@ from tmux_mcp.backends.folders import start_folder
 from tmux_mcp.backends.lookups import dead_pane
 from tmux_mcp.backends.polled import PolledBackend, screen_of
 from tmux_mcp.backends.wezterm.cli import Cli
-from tmux_mcp.backends.wezterm.desk import WeztermDesk
 from tmux_mcp.backends.wezterm.focus import Focus
 from tmux_mcp.backends.wezterm.listing import read_listing
 from tmux_mcp.backends.wezterm.owners import Owners
+from tmux_mcp.backends.wezterm.window_manager import WeztermWindowManager
 from tmux_mcp.errors import BadInput, NotFound
 from tmux_mcp.model import ANCHOR_ROWS, Pane, Screen, Session
 
@@ -28,7 +28,7 @@ class WeztermBackend(PolledBackend):
         self._host_pane = environ.get("WEZTERM_PANE")
         self._cli = Cli(environ, binary)
         self._focus, self._owners = Focus(self._cli), Owners()
-        self.desk = WeztermDesk(self, self._cli, self._focus)
+        self.desk = WeztermWindowManager(self, self._cli, self._focus)
 
     async def sessions(self) -> list[Session]:
         last_panes = {pane.session_id: pane for pane in (await self._focus.survey()).panes}

@@ -7,7 +7,7 @@ from typing import Any
 
 import anyio.to_thread
 
-from tmux_mcp.backends import process
+from tmux_mcp.backends.child import run
 from tmux_mcp.backends.lookups import no_pane
 from tmux_mcp.errors import BackendFailure, BadInput, NotFound, Refused, TmuxMcpError
 from tmux_mcp.paths import find_program
@@ -49,7 +49,7 @@ class Cli:
         binary = self._find()
         try:
             # Without the flag, a dead socket starts a server that nobody sees.
-            done = process.run([binary, "cli", "--no-auto-start", *arguments], self._environ, DEADLINE_SECONDS, stdin)
+            done = run([binary, "cli", "--no-auto-start", *arguments], self._environ, DEADLINE_SECONDS, stdin)
         except ValueError:
             raise BadInput("A name or path has a NUL or is not valid Unicode. Give another.") from None
         except TimeoutError:

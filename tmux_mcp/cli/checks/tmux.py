@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from tmux_mcp.backends import process
+from tmux_mcp.backends.child import run
 from tmux_mcp.backends.tmux.locate import check_version, client_environment, find_tmux
 from tmux_mcp.cli.build import build_gate
 from tmux_mcp.cli.checks.finding import Finding, ok, problem
@@ -57,7 +57,7 @@ def run_tmux(settings: Settings, *arguments: str, check: bool = True) -> str:
     socket += ["-L", settings.socket_name] if settings.socket_name else []
     advice = "Check that plain `tmux` works, or name one that does in --tmux."
     try:
-        done = process.run([binary, *socket, *arguments], client_environment(os.environ), _SECONDS)
+        done = run([binary, *socket, *arguments], client_environment(os.environ), _SECONDS)
     except TimeoutError:
         raise BackendFailure(f"{binary} did not answer within {_SECONDS} seconds. {advice}") from None
     except OSError as error:

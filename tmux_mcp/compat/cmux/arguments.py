@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import Field, PrivateAttr
 
-from tmux_mcp.backends.desk import Surface
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.compat.cmux.refs import Kind, find, ref
 from tmux_mcp.errors import BadInput, NotFound
 from tmux_mcp.model import Pane, Target
-from tmux_mcp.terminal import outline
-from tmux_mcp.terminal.outline import Outline
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import tree
+from tmux_mcp.terminal.windows.tree import PaneTree
 from tmux_mcp.tools.arguments import Args, Name, SomeText
 
 HOW_TO_CHOOSE = "See cmux_tree, then name a surface or choose one with cmux_focus_pane."
@@ -27,19 +27,19 @@ Folder = Annotated[SomeText | None, Field(description="Folder to start in. Defau
 class Placed(Args):
     """`locate` returns the surface that the call acts on, and notes in `_others` what else it touches."""
 
-    _outline: Outline = PrivateAttr()
+    _outline: PaneTree = PrivateAttr()
     _here: Surface | None = PrivateAttr(None)
     _others: list[Surface] = PrivateAttr(default_factory=list)
 
     async def prepare(self, term: Terminal) -> None:
-        self._outline = await Outline.of(term)
+        self._outline = await PaneTree.of(term)
         self._here = await self.locate(term)
 
     async def locate(self, term: Terminal) -> Surface | None:
         return None
 
     @property
-    def outline(self) -> Outline:
+    def outline(self) -> PaneTree:
         return self._outline
 
     @property
@@ -83,8 +83,8 @@ class Placed(Args):
 
     async def active_in(self, term: Terminal, workspace: str | None) -> Surface:
         if workspace is None:
-            return await outline.default(term, self._outline, HOW_TO_CHOOSE)
-        active, chosen = self.find(workspace, "workspace"), outline.chosen(term, self._outline)
+            return await tree.default(term, self._outline, HOW_TO_CHOOSE)
+        active, chosen = self.find(workspace, "workspace"), tree.chosen(term, self._outline)
         return chosen if chosen and chosen.pane.window_id == active.pane.window_id else active
 
     async def named_or_active(self, term: Terminal, *names: str | None) -> Surface:
@@ -99,7 +99,7 @@ class InWindow(Placed):
     """The current window, if there is any."""
 
     async def locate(self, term: Terminal) -> Surface | None:
-        return await outline.current(term, self._outline)
+        return await tree.current(term, self._outline)
 
     @property
     def beside(self) -> Pane | None:
@@ -137,7 +137,7 @@ class OnSurface(NearSurface):
     async def locate(self, term: Terminal) -> Surface:
         found = await super().locate(term)
         if self.surface is None:
-            await outline.refuse_own_default(term, found, HOW_TO_CHOOSE)
+            await tree.refuse_own_default(term, found, HOW_TO_CHOOSE)
         return found
 
 

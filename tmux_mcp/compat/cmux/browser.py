@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from tmux_mcp.backends.desk import Desk, Surface
+from tmux_mcp.backends.window_manager import Surface, WindowManager
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import replies
 from tmux_mcp.compat.cmux.arguments import AnySurface, Placed
@@ -44,7 +44,7 @@ class InBrowser(Placed):
 
 
 async def _browse(term: Terminal, args: InBrowser, method: str, **params: Any) -> str:
-    result = await term.backend.desk.browse(args.here.pane, method, params)
+    result = await term.windows.browse(args.here.pane, method, params)
     result.pop("page", None)  # a snapshot comes with all of the page's HTML
     return as_json({key: _fitted(masked(value, term.mask)) for key, value in result.items()})
 
@@ -61,10 +61,10 @@ class Open(InBrowser):
         return await self.named_or_active(term, self.surface)
 
 
-@alias(Risk.EXECUTE, _ACTS, _DRIVES, needs=Desk.open_browser)
+@alias(Risk.EXECUTE, _ACTS, _DRIVES, needs=WindowManager.open_browser)
 async def cmux_browser_open(term: Terminal, args: Open) -> str:
     """Open a browser beside a surface, and get its ref."""
-    pane = await term.backend.desk.open_browser(args.here.pane, args.url, "right")
+    pane = await term.windows.open_browser(args.here.pane, args.url, "right")
     return as_json({"surface": ref("surface", pane), "surface_ref": ref("surface", pane), "raw": replies.ok(pane)})
 
 
@@ -79,7 +79,7 @@ class Navigate(InBrowser):
         return self
 
 
-@alias(Risk.EXECUTE, _ACTS, _DRIVES, needs=Desk.browse)
+@alias(Risk.EXECUTE, _ACTS, _DRIVES, needs=WindowManager.browse)
 async def cmux_browser_navigate(term: Terminal, args: Navigate) -> str:
     """Load a page, go back or forward, or reload."""
     if args.action == "goto":
@@ -94,7 +94,7 @@ class Snapshot(InBrowser):
     selector: AnySelector = None
 
 
-@alias(Risk.READ, _READS, READS_PAGES, needs=Desk.browse)
+@alias(Risk.READ, _READS, READS_PAGES, needs=WindowManager.browse)
 async def cmux_browser_snapshot(term: Terminal, args: Snapshot) -> str:
     """Get a page's structure as text, with a ref for each element."""
     return await _browse(term, args, "snapshot", **args.model_dump(exclude={"surface"}))
@@ -104,7 +104,7 @@ class Eval(InBrowser):
     script: SomeText = Field(description="JavaScript.")
 
 
-@alias(Risk.EXECUTE, "Runs any script in a page, with the person's logins.", _DRIVES, needs=Desk.browse)
+@alias(Risk.EXECUTE, "Runs any script in a page, with the person's logins.", _DRIVES, needs=WindowManager.browse)
 async def cmux_browser_eval(term: Terminal, args: Eval) -> str:
     """Run JavaScript in a page, and get its value."""
     return await _browse(term, args, "eval", script=args.script)
@@ -114,7 +114,7 @@ class Click(InBrowser):
     selector: Selector
 
 
-@alias(Risk.EXECUTE, _ACTS, _DRIVES, needs=Desk.browse)
+@alias(Risk.EXECUTE, _ACTS, _DRIVES, needs=WindowManager.browse)
 async def cmux_browser_click(term: Terminal, args: Click) -> str:
     """Click an element."""
     return await _browse(term, args, "click", selector=args.selector)
@@ -124,7 +124,7 @@ class Fill(Click):
     value: Text = Field(description="The field's new content.")
 
 
-@alias(Risk.EXECUTE, _ACTS, _DRIVES, needs=Desk.browse)
+@alias(Risk.EXECUTE, _ACTS, _DRIVES, needs=WindowManager.browse)
 async def cmux_browser_fill(term: Terminal, args: Fill) -> str:
     """Replace what a field holds."""
     return await _browse(term, args, "fill", selector=args.selector, text=args.value)
@@ -134,7 +134,7 @@ class Type(Click):
     text: SomeText = Field(description="What to add.")
 
 
-@alias(Risk.EXECUTE, _ACTS, _DRIVES, needs=Desk.browse)
+@alias(Risk.EXECUTE, _ACTS, _DRIVES, needs=WindowManager.browse)
 async def cmux_browser_type(term: Terminal, args: Type) -> str:
     """Type into a field, after what it holds."""
     return await _browse(term, args, "type", selector=args.selector, text=args.text)
@@ -148,7 +148,7 @@ class Wait(InBrowser):
     timeout_ms: int = Field(5000, ge=1, description="At most 48000.")
 
 
-@alias(Risk.READ, _READS, READS_PAGES, needs=Desk.browse)
+@alias(Risk.READ, _READS, READS_PAGES, needs=WindowManager.browse)
 async def cmux_browser_wait(term: Terminal, args: Wait) -> str:
     """Wait for an element, text, address or load state. Running out of time is an error."""
     timeout = max(min(args.timeout_ms, int((term.deadline - time.monotonic() - _SPARE_SECONDS) * 1000)), 1)
@@ -164,7 +164,7 @@ class Get(InBrowser):
     attribute: SomeText | None = Field(None, description="For attr.")
 
 
-@alias(Risk.READ, _READS, READS_PAGES, needs=Desk.browse)
+@alias(Risk.READ, _READS, READS_PAGES, needs=WindowManager.browse)
 async def cmux_browser_get(term: Terminal, args: Get) -> str:
     """Get one property of a page or an element."""
     method = "url.get" if args.property == "url" else f"get.{args.property}"
@@ -176,7 +176,7 @@ class Tab(InBrowser):
     tab_index: str | None = Field(None, pattern=r"^[0-9]{1,4}$", coerce_numbers_to_str=True, description="From 0.")
 
 
-@alias(Risk.WRITE, "Opens, switches and closes the person's browser tabs.", needs=Desk.browse)
+@alias(Risk.WRITE, "Opens, switches and closes the person's browser tabs.", needs=WindowManager.browse)
 async def cmux_browser_tab(term: Terminal, args: Tab) -> str:
     """Open, list, switch to or close a browser tab."""
     if args.action == "switch" and args.tab_index is None:
@@ -189,7 +189,7 @@ class Console(InBrowser):
     action: Literal["list", "clear"] = Field(description="What to do.")
 
 
-@alias(Risk.WRITE, "Shows a page's console, and can erase it.", READS_PAGES, needs=Desk.browse)
+@alias(Risk.WRITE, "Shows a page's console, and can erase it.", READS_PAGES, needs=WindowManager.browse)
 async def cmux_browser_console(term: Terminal, args: Console) -> str:
     """List or clear a page's console messages or errors."""
     if args.type == "errors":

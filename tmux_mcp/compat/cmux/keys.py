@@ -3,14 +3,15 @@
 import re
 
 from tmux_mcp.errors import BadInput
-from tmux_mcp.terminal import keys, typing
+from tmux_mcp.terminal import keys
+from tmux_mcp.terminal.input import send
 
 _MODIFIERS = {"ctrl": "C-", "control": "C-", "alt": "M-", "opt": "M-", "option": "M-", "shift": "S-"}
 _NAMES = {"return": "Enter", "esc": "Escape", "backspace": "BSpace"}  # the rest are tmux's, in any case
 _MODIFIER = re.compile(rf"(?ai)({'|'.join(_MODIFIERS)})[+-](?=.)")
 
 
-def key_strokes(key: str) -> typing.Strokes:
+def key_strokes(key: str) -> send.Strokes:
     held, rest = "", key
     while found := _MODIFIER.match(rest):
         held, rest = held + _MODIFIERS[found[1].lower()], rest[found.end() :]
@@ -23,9 +24,9 @@ def key_strokes(key: str) -> typing.Strokes:
             "backspace, delete, space, up, down, left, right, home, end, pageup, pagedown or a letter, with ctrl+, "
             "alt+ or shift+ if need be. For text, use cmux_send."
         ) from None
-    return typing.key_strokes([name])
+    return send.key_strokes([name])
 
 
-def text_strokes(text: str, enter: bool) -> typing.Strokes:
+def text_strokes(text: str, enter: bool) -> send.Strokes:
     """Any line end is one Enter."""
-    return typing.text_strokes(re.sub(r"\r?\n", "\r", text), enter)
+    return send.text_strokes(re.sub(r"\r?\n", "\r", text), enter)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PrivateAttr
 
-from tmux_mcp.backends.desk import Desk, Direction, Surface
+from tmux_mcp.backends.window_manager import Direction, Surface, WindowManager
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import replies
 from tmux_mcp.compat.cmux.arguments import Folder, InWindow, project_folder
@@ -13,7 +13,7 @@ from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.compat.cmux.sidebar import Note, Progress
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Risk, Submission
-from tmux_mcp.terminal.agents import command_of
+from tmux_mcp.programs.agents import command_of
 from tmux_mcp.terminal.fleet import grids
 from tmux_mcp.terminal.fleet.grids import Started
 from tmux_mcp.terminal.fleet.launching import Launch
@@ -128,8 +128,8 @@ class Agents(Launching):
     async def plan(self, term: Terminal) -> list[Launch]:
         if max(len(self.assignments), len(self.tab_names)) > self.count:
             raise BadInput(f"There are more assignments or tab_names than the {self.count} agents. Raise count.")
-        if (self.status or self.progress is not None) and not term.backend.desk.can(Desk.sidebar):
-            raise BadInput(f"{term.backend.desk.name} cannot show status or progress. Leave them out.")
+        if (self.status or self.progress is not None) and not term.windows.can(WindowManager.sidebar):
+            raise BadInput(f"{term.windows.name} cannot show status or progress. Leave them out.")
         command, folder = command_of(self.cli, term.agents), await project_folder(term, self.cwd)
         prompts, titles = dict(enumerate(self.assignments)), dict(enumerate(self.tab_names))
         return [Launch(command, prompts.get(at) or self.prompt, titles.get(at), folder) for at in range(self.count)]
@@ -142,9 +142,9 @@ async def cmux_launch_agents(term: Terminal, args: Agents) -> str:
     """
     started = await args.launch(term, args.workspace_name)
     for key, value in args.status.items():
-        await term.backend.desk.sidebar(started[0][0]).set_status(key, value, None, None)
+        await term.windows.sidebar(started[0][0]).set_status(key, value, None, None)
     if args.progress is not None:
-        await term.backend.desk.sidebar(started[0][0]).set_progress(args.progress, args.progress_label)
+        await term.windows.sidebar(started[0][0]).set_progress(args.progress, args.progress_label)
     grid = grids.Grid(None, args._launches)
     facts = {"cli": args.cli, "grid": f"{grid.rows}x{grid.columns}", "command": args._launches[0].command}
     running = sum("error" not in each for _, each in started)

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from tmux_mcp.compat.cmux.launching import AgentName
 from tmux_mcp.errors import NotFound
 from tmux_mcp.paths import expanded
-from tmux_mcp.terminal import saved_files
-from tmux_mcp.terminal.agents import SESSION_ID
+from tmux_mcp.programs.agents import SESSION_ID
+from tmux_mcp.store import json_files
 
 _FOLDER, _FILE, _BACKUP, _AUTOSAVE = ".cmux-agent-mcp", "session.json", "session.backup.json", "session.autosave.json"
 
@@ -51,7 +51,7 @@ def load(root: str, named: str | None = None) -> Manifest:
     paths = [expanded(named)] if named else [Path(root, _FOLDER, name) for name in (_FILE, _AUTOSAVE)]
     for path in paths:
         with suppress(FileNotFoundError):
-            return saved_files.read(path, Manifest, "The saved session")
+            return json_files.read(path, Manifest, "The saved session")
     raise NotFound(f"No saved session at {paths[0]}. Make one with cmux_session_save, or give manifest_path.")
 
 
@@ -59,9 +59,9 @@ def save(root: str, manifest: Manifest) -> Path:
     """The one before becomes the backup. A file that cannot be read as one is never replaced."""
     path = Path(root, _FOLDER, _FILE)
     with suppress(FileNotFoundError):
-        saved_files.read(path, Manifest, "The saved session")
+        json_files.read(path, Manifest, "The saved session")
         data = path.read_bytes()
         text = data.decode(json.detect_encoding(data), errors="replace")
-        saved_files.write(path.with_name(_BACKUP), text, "--project-root")
-    saved_files.write(path, json.dumps(manifest.model_dump(), indent=2), "--project-root")
+        json_files.write(path.with_name(_BACKUP), text, "--project-root")
+    json_files.write(path, json.dumps(manifest.model_dump(), indent=2), "--project-root")
     return path

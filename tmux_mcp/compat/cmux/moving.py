@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from tmux_mcp.backends.desk import Desk, Direction, Surface
+from tmux_mcp.backends.window_manager import Direction, Surface, WindowManager
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import replies
 from tmux_mcp.compat.cmux.arguments import AnyWorkspace, NearSurface, Placed, Split, SurfaceRef, Window, Workspace
@@ -12,9 +12,9 @@ from tmux_mcp.compat.cmux.panes import OnSplit
 from tmux_mcp.compat.cmux.refs import Kind, ref
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Risk
-from tmux_mcp.terminal import moving, outline
-from tmux_mcp.terminal.outline import Outline
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import order, tree
+from tmux_mcp.terminal.windows.tree import PaneTree
 from tmux_mcp.tools.arguments import Name
 from tmux_mcp.tools.reasons import CHANGES_LAYOUT
 
@@ -27,7 +27,7 @@ class Ordering(Placed):
     before: Name | None = Field(None, description="Or else the ref that it goes before.")
     after: Name | None = Field(None, description="Or else the ref that it goes after.")
 
-    _position: moving.Position | None = PrivateAttr(None)
+    _position: order.Position | None = PrivateAttr(None)
 
     @model_validator(mode="after")
     def _one_position(self) -> Self:
@@ -37,12 +37,12 @@ class Ordering(Placed):
 
     def read_position(self, kind: Kind) -> None:
         if name := self.before or self.after:
-            self._position = moving.Position(beside=self.also(name, kind).pane, after=self.after is not None)
+            self._position = order.Position(beside=self.also(name, kind).pane, after=self.after is not None)
         elif self.index is not None:
-            self._position = moving.Position(self.index)
+            self._position = order.Position(self.index)
 
     @property
-    def position(self) -> moving.Position:
+    def position(self) -> order.Position:
         if self._position is None:
             raise BadInput("Give one of index, before and after.")
         return self._position
@@ -62,10 +62,10 @@ class ReorderWorkspace(Ordering):
         raise BadInput(f"{self.workspace} is not in {self.window}. Use cmux_move_workspace_to_window first.")
 
 
-@alias(Risk.WRITE, CHANGES_LAYOUT, needs=Desk.order_window)
+@alias(Risk.WRITE, CHANGES_LAYOUT, needs=WindowManager.order_window)
 async def cmux_reorder_workspace(term: Terminal, args: ReorderWorkspace) -> str:
     """Move a workspace to another position in its window."""
-    await moving.order_window(term, args.outline, args.here.pane, args.position)
+    await order.order_window(term, args.outline, args.here.pane, args.position)
     return replies.ok(args.here, "workspace")
 
 
@@ -80,10 +80,10 @@ class MoveWorkspace(Placed):
         return found
 
 
-@alias(Risk.WRITE, _MOVES, needs=Desk.move_window)
+@alias(Risk.WRITE, _MOVES, needs=WindowManager.move_window)
 async def cmux_move_workspace_to_window(term: Terminal, args: MoveWorkspace) -> str:
     """Move a workspace to the end of another window."""
-    await moving.move_window(term, args.outline, args.here.pane, args.destination.pane)
+    await order.move_window(term, args.outline, args.here.pane, args.destination.pane)
     return f"{replies.ok(args.here, 'workspace')} {ref('window', args.destination)}"
 
 
@@ -95,10 +95,10 @@ class ReorderSurface(Ordering):
         return self.find(self.surface, "surface")
 
 
-@alias(Risk.WRITE, CHANGES_LAYOUT, needs=Desk.order_pane)
+@alias(Risk.WRITE, CHANGES_LAYOUT, needs=WindowManager.order_pane)
 async def cmux_reorder_surface(term: Terminal, args: ReorderSurface) -> str:
     """Move a surface to another position among the tabs of its pane or, on tmux, the panes of its workspace."""
-    await moving.order_pane(term, args.outline, args.here, args.position)
+    await order.order_pane(term, args.outline, args.here, args.position)
     return replies.ok(args.here)
 
 
@@ -125,14 +125,14 @@ class MoveSurface(Ordering):
         return self.also(self.surface, "surface")
 
 
-@alias(Risk.WRITE, _MOVES, needs=Desk.order_pane)
+@alias(Risk.WRITE, _MOVES, needs=WindowManager.order_pane)
 async def cmux_move_surface(term: Terminal, args: MoveSurface) -> str:
     """Move a surface to another pane, workspace or window. Its program goes on."""
-    await moving.move_pane(
+    await order.move_pane(
         term, args.outline, args.here, args.destination, args._position, into_its_split=bool(args.pane)
     )
     if args.focus:
-        await outline.choose(term, (await Outline.of(term)).surface(args.here.pane).pane)
+        await tree.choose(term, (await PaneTree.of(term)).surface(args.here.pane).pane)
     return await _as_now(term, args.here)
 
 
@@ -145,10 +145,10 @@ class Drag(Placed):
         return self.find(self.surface, "surface")
 
 
-@alias(Risk.WRITE, CHANGES_LAYOUT, needs=Desk.move_to_edge)
+@alias(Risk.WRITE, CHANGES_LAYOUT, needs=WindowManager.move_to_edge)
 async def cmux_drag_surface_to_split(term: Terminal, args: Drag) -> str:
     """Move a surface into a pane of its own, on one side."""
-    await term.backend.desk.move_to_edge(args.here.pane, args.direction)
+    await term.windows.move_to_edge(args.here.pane, args.direction)
     return await _as_now(term, args.here, "surface", "pane")
 
 
@@ -160,7 +160,7 @@ class Resize(OnSplit):
 @alias(Risk.WRITE, CHANGES_LAYOUT)
 async def cmux_resize_pane(term: Terminal, args: Resize) -> str:
     """Move a pane's border."""
-    await term.backend.desk.nudge(args.here.pane, _DIRECTIONS[args.direction], args.amount)
+    await term.windows.nudge(args.here.pane, _DIRECTIONS[args.direction], args.amount)
     return replies.ok(args.here, "pane")
 
 
@@ -171,10 +171,10 @@ class Swap(OnSplit):
         return _apart_from(self.also(self.target_pane, "pane"), await super().locate(term))
 
 
-@alias(Risk.WRITE, _MOVES, needs=Desk.swap)
+@alias(Risk.WRITE, _MOVES, needs=WindowManager.swap)
 async def cmux_swap_pane(term: Terminal, args: Swap) -> str:
     """Swap the surfaces that two panes show."""
-    await term.backend.desk.swap(args.here.pane, args.destination.pane)
+    await term.windows.swap(args.here.pane, args.destination.pane)
     return await _as_now(term, args.here, "surface", "pane")
 
 
@@ -188,7 +188,7 @@ class Break(NearSurface):
 @alias(Risk.WRITE, _MOVES)
 async def cmux_break_pane(term: Terminal, args: Break) -> str:
     """Move a surface into a new workspace."""
-    await term.backend.desk.break_out(args.here.pane)
+    await term.windows.break_out(args.here.pane)
     return await _as_now(term, args.here)
 
 
@@ -202,7 +202,7 @@ class Join(Break):
 @alias(Risk.WRITE, _MOVES)
 async def cmux_join_pane(term: Terminal, args: Join) -> str:
     """Move a surface into another pane: as a tab in cmux, and beside it elsewhere."""
-    await moving.join(term, args.here.pane, args.destination.pane)
+    await order.join(term, args.here.pane, args.destination.pane)
     return await _as_now(term, args.here)
 
 
@@ -213,7 +213,7 @@ def _apart_from(target: Surface, source: Surface) -> Surface:
 
 
 async def _as_now(term: Terminal, before: Surface, *kinds: Kind) -> str:
-    return replies.ok((await Outline.of(term)).surface(before.pane), *kinds)
+    return replies.ok((await PaneTree.of(term)).surface(before.pane), *kinds)
 
 
 TOOLS = (

@@ -4,16 +4,17 @@ import re
 
 from pydantic import Field, PrivateAttr
 
-from tmux_mcp.backends.desk import Desk, Surface
+from tmux_mcp.backends.window_manager import Surface, WindowManager
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import replies
 from tmux_mcp.compat.cmux.arguments import Folder, InWindow, Placed, project_folder
 from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.model import Risk
 from tmux_mcp.patterns import Pattern
-from tmux_mcp.terminal import outline, reading
-from tmux_mcp.terminal.agents import AGENTS
+from tmux_mcp.programs.agents import AGENTS
+from tmux_mcp.terminal.read.capture import search
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import tree
 from tmux_mcp.tools.arguments import Args, Name
 from tmux_mcp.tools.reasons import MOVES_FOCUS, SHOWS_NAMES
 from tmux_mcp.tools.tool import LISTS, READS_SCREENS, as_json
@@ -29,7 +30,7 @@ async def cmux_status(term: Terminal, args: InWindow) -> str:
         {
             "installed": True,  # or the listing would have failed, and said why
             "running": bool(args.outline.everything),
-            "terminal": term.backend.desk.name,
+            "terminal": term.windows.name,
             "project_root": await project_folder(term),
             "supported_clis": list(AGENTS),
             "tree": replies.tree(args.outline, args.found, args.outline.visible),
@@ -87,7 +88,7 @@ class Find(Placed):
             if self.query.lower() in term.mask(title).lower()
         }
         if self.content:
-            async for hit in reading.search(term, Pattern(f"(?i){re.escape(self.query)}", regex=True), None):
+            async for hit in search(term, Pattern(f"(?i){re.escape(self.query)}", regex=True), None):
                 texts[hit.pane_id] = hit.text[:_LINE_CHARS]
         self._matches = [(each, texts[pane_id]) for pane_id, each in visible.items() if pane_id in texts]
         return self._matches[0][0] if self.select and self._matches else None
@@ -97,7 +98,7 @@ class Find(Placed):
 async def cmux_find(term: Terminal, args: Find) -> str:
     """Find surfaces by their title, their workspace's title or their text, in every window."""
     if args.found:
-        await outline.choose(term, args.here.pane)
+        await tree.choose(term, args.here.pane)
     matches = [
         {"surface": ref("surface", each), "workspace": ref("workspace", each), "text": text}
         for each, text in args._matches[:_MOST_MATCHES]
@@ -109,10 +110,10 @@ class Start(Args):
     cwd: Folder = None
 
 
-@alias(Risk.WRITE, "Opens the terminal, with an idle shell.", needs=Desk.start)
+@alias(Risk.WRITE, "Opens the terminal, with an idle shell.", needs=WindowManager.start)
 async def cmux_start(term: Terminal, args: Start) -> str:
     """Start the terminal, unless it is running."""
-    started = await term.backend.desk.start(await project_folder(term, args.cwd))
+    started = await term.windows.start(await project_folder(term, args.cwd))
     return as_json({"started" if started else "already_running": True})
 
 

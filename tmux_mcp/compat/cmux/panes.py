@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from tmux_mcp.backends.desk import Desk, Direction, Surface
+from tmux_mcp.backends.window_manager import Direction, Surface, WindowManager
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import replies
 from tmux_mcp.compat.cmux.arguments import (
@@ -18,10 +18,10 @@ from tmux_mcp.compat.cmux.arguments import (
 )
 from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.model import Pane, Risk, Submission
-from tmux_mcp.terminal import arranging, outline
 from tmux_mcp.terminal.fleet import launching
-from tmux_mcp.terminal.outline import Outline
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import lifecycle, tree
+from tmux_mcp.terminal.windows.tree import PaneTree
 from tmux_mcp.tools.arguments import Name, SomeText
 from tmux_mcp.tools.reasons import CHANGES_LAYOUT, MOVES_FOCUS, RENAMES, SHOWS_NAMES
 from tmux_mcp.tools.tool import LISTS, as_json
@@ -52,7 +52,7 @@ async def cmux_list_panels(term: Terminal, args: OnWorkspace) -> str:
 
 
 async def _made(term: Terminal, pane: Pane) -> str:
-    splits = {each.split for each in (await Outline.of(term)).window(pane)}
+    splits = {each.split for each in (await PaneTree.of(term)).window(pane)}
     return as_json({"surface": ref("surface", pane), "pane_count": len(splits), "raw": replies.ok(pane)})
 
 
@@ -67,7 +67,7 @@ class NewSplit(NearSurface):
 @alias(Risk.WRITE, CHANGES_LAYOUT)
 async def cmux_new_split(term: Terminal, args: NewSplit) -> str:
     """Split a surface, and get the ref of the new shell. The focus stays."""
-    return await _made(term, await term.backend.desk.split(args.here.pane, args.direction, None))
+    return await _made(term, await term.windows.split(args.here.pane, args.direction, None))
 
 
 class NewContent(Placed):
@@ -92,7 +92,7 @@ class NewPane(NewContent):
 @alias(Risk.WRITE, _ADDS)
 async def cmux_new_pane(term: Terminal, args: NewPane) -> str:
     """Open a pane beside the active one of a workspace. The focus stays."""
-    desk, beside = term.backend.desk, args.here.pane
+    desk, beside = term.windows, args.here.pane
     if args.type == "browser":
         return await _made(term, await desk.open_browser(beside, args.url, args.direction))
     return await _made(term, await desk.split(beside, args.direction, None))
@@ -105,7 +105,7 @@ class NewSurface(NewContent):
 @alias(Risk.WRITE, _ADDS)
 async def cmux_new_surface(term: Terminal, args: NewSurface) -> str:
     """Add a tab to a pane. A terminal that has no such tabs splits the pane instead."""
-    desk, beside = term.backend.desk, args.here.pane
+    desk, beside = term.windows, args.here.pane
     return await _made(
         term, await (desk.open_browser(beside, args.url, None) if args.type == "browser" else desk.add_tab(beside))
     )
@@ -122,7 +122,7 @@ class OnSplit(Placed):
 @alias(Risk.WRITE, MOVES_FOCUS)
 async def cmux_focus_pane(term: Terminal, args: OnSplit) -> str:
     """Make a pane the active one of its window, and the default of your later calls."""
-    await outline.choose(term, args.here.pane)
+    await tree.choose(term, args.here.pane)
     return replies.ok(args.here, "pane", "workspace")
 
 
@@ -137,15 +137,15 @@ class RenameTab(NearSurface):
 @alias(Risk.WRITE, RENAMES)
 async def cmux_rename_tab(term: Terminal, args: RenameTab) -> str:
     """Set a surface's title."""
-    await term.backend.desk.rename(args.here.pane, "pane", args.title)
+    await term.windows.rename(args.here.pane, "pane", args.title)
     return replies.ok(args.here)
 
 
 @alias(Risk.DESTRUCTIVE, "Ends the surface's programs; unsaved work and scrollback are lost.")
 async def cmux_close_surface(term: Terminal, args: OnSurface) -> str:
     """Close a surface and end its programs. The last one takes its workspace with it."""
-    await arranging.kill_pane(term, args.here.pane.id)
-    await outline.follow_own_change(term, args.outline)
+    await lifecycle.kill_pane(term, args.here.pane.id)
+    await tree.follow_own_change(term, args.outline)
     return replies.ok(args.here)
 
 
@@ -161,13 +161,13 @@ class Respawn(OnTerminal):
         return (self.here.pane.cwd,)
 
 
-@alias(Risk.DESTRUCTIVE, "Ends the surface's programs, and can run any command.", needs=Desk.respawn)
+@alias(Risk.DESTRUCTIVE, "Ends the surface's programs, and can run any command.", needs=WindowManager.respawn)
 async def cmux_respawn_pane(term: Terminal, args: Respawn) -> str:
     """End what runs in a surface, and start a new shell there."""
     try:
         await launching.restart(term, args.here.pane, args.command)
     finally:
-        await outline.follow_own_change(term, args.outline)
+        await tree.follow_own_change(term, args.outline)
     return replies.ok(args.here)
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tmux_mcp.backends.desk import Desk
+from tmux_mcp.backends.window_manager import WindowManager
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux.arguments import Placed
 from tmux_mcp.compat.cmux.browser import READS_PAGES, InBrowser
@@ -45,11 +45,11 @@ class PagePicture(InBrowser):
     out: NewPng = None
 
 
-@alias(Risk.WRITE, "Writes a picture of a page, in which no secret is masked.", READS_PAGES, needs=Desk.browse)
+@alias(Risk.WRITE, "Writes a picture of a page, in which no secret is masked.", READS_PAGES, needs=WindowManager.browse)
 async def cmux_browser_screenshot(term: Terminal, args: PagePicture) -> Png:
     """Get a picture of a page, and the path of a file that holds it."""
     with _new_file(args.out) as path:
-        result = await term.backend.desk.browse(args.here.pane, "screenshot", {})
+        result = await term.windows.browse(args.here.pane, "screenshot", {})
         if not (png := Png(base64.b64decode(result.get("png_base64") or ""))):
             raise BackendFailure("cmux gave no picture. Show that browser, or use cmux_screenshot.")
         path.write_bytes(png)
@@ -61,13 +61,13 @@ class ScreenPicture(Placed):
     output_path: NewPng = None
 
 
-@alias(Risk.WRITE, "Writes a picture of the whole screen, other apps included.", needs=Desk.photograph)
+@alias(Risk.WRITE, "Writes a picture of the whole screen, other apps included.", needs=WindowManager.photograph)
 async def cmux_screenshot(term: Terminal, args: ScreenPicture) -> str:
     """Save a picture of the screen, and get its path."""
     if args.outline.everything != args.outline.visible:
         raise Refused("The picture could show a workspace that the policy hides. Use cmux_read_screen instead.")
     with _new_file(args.output_path) as path:
-        await term.backend.desk.photograph(path)
+        await term.windows.photograph(path)
     return as_json({"screenshot": str(path)})
 
 

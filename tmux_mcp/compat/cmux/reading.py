@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tmux_mcp.backends.desk import Desk, Surface
 from tmux_mcp.backends.protocol import ALL_HISTORY
+from tmux_mcp.backends.window_manager import Surface, WindowManager
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import keys, replies
 from tmux_mcp.compat.cmux.arguments import OnTerminal, OnWorkspace
@@ -13,10 +13,12 @@ from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.compat.cmux.typing import ToMany
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Report, Risk, Target
-from tmux_mcp.terminal import reading, targets, typing
+from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.fleet import surveying
 from tmux_mcp.terminal.fleet.together import in_each
+from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.output.clipping import clip
+from tmux_mcp.terminal.read.capture import capture, last_lines
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import SomeText
 from tmux_mcp.tools.reasons import SHOWS_SCREENS, TYPES_IN_MANY
@@ -35,8 +37,8 @@ class Read(OnTerminal):
 
 async def _screen(term: Terminal, args: Read) -> str:
     if args.lines:
-        return clip(reading.last_lines(term, await targets.look(term, args.target, args.lines), args.lines)).text
-    return await reading.capture(term, args.target, ALL_HISTORY if args.scrollback else 0, only_new=False, ansi=False)
+        return clip(last_lines(term, await targets.look(term, args.target, args.lines), args.lines)).text
+    return await capture(term, args.target, ALL_HISTORY if args.scrollback else 0, only_new=False, ansi=False)
 
 
 @alias(Risk.READ, SHOWS_SCREENS, READS_SCREENS)
@@ -73,12 +75,12 @@ async def cmux_read_all(term: Terminal, args: ReadAll) -> str:
 @alias(Risk.READ, SHOWS_SCREENS, READS_SCREENS)
 async def cmux_workspace_snapshot(term: Terminal, args: ReadAll) -> str:
     """Get a workspace's tree, its sidebar, and the last lines of each terminal."""
-    desk = term.backend.desk
+    desk = term.windows
     return as_json(
         {
             "tree": replies.tree(args.outline, args.here, [args.here]),
             "sidebar": clip(term.mask(await desk.sidebar(args.here.pane).state())).text
-            if desk.can(Desk.sidebar)
+            if desk.can(WindowManager.sidebar)
             else None,
             "total_panes": len(args.terminals),
             "panes": await _outputs(term, args.terminals, args.lines),
@@ -95,7 +97,7 @@ class ReadDeep(ToMany, ReadAll):
         self._inputs = await self.plan(term)
         return self._here
 
-    async def plan(self, term: Terminal) -> list[tuple[Surface, typing.Strokes]]:
+    async def plan(self, term: Terminal) -> list[tuple[Surface, send.Strokes]]:
         strokes = keys.text_strokes(self.query or _USUAL_QUERY, enter=True)
         any_program = self.query is not None
         return [
@@ -108,7 +110,7 @@ async def cmux_read_all_deep(term: Terminal, args: ReadDeep) -> str:
     """Type a question into every idle terminal of a workspace, wait up to 5 s for the answers, then read them all."""
     inputs = args.strokes_by_pane
     answers = await in_each(
-        inputs, lambda pane_id: typing.type_and_answer(term, Target(pane_id), inputs[pane_id], _ANSWER_SECONDS, None)
+        inputs, lambda pane_id: send.type_and_answer(term, Target(pane_id), inputs[pane_id], _ANSWER_SECONDS, None)
     )
     panes = await _outputs(term, args.terminals, args.lines)
     for surface, row in zip(args.terminals, panes, strict=True):

@@ -3,10 +3,10 @@
 import re
 from typing import Literal
 
-from tmux_mcp.backends.desk import Surface
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.errors import BadInput, NotFound
 from tmux_mcp.model import Pane
-from tmux_mcp.terminal.outline import Outline
+from tmux_mcp.terminal.windows.tree import PaneTree
 
 Kind = Literal["surface", "pane", "workspace", "window"]
 
@@ -28,7 +28,7 @@ def ref(kind: Kind, of: Surface | Pane) -> str:
     return f"{kind}:{ {'workspace': pane.window_id, 'window': pane.session_id}.get(kind, pane.id)[1:] }"
 
 
-def find(outline: Outline, name: str, kind: Kind) -> Surface:
+def find(outline: PaneTree, name: str, kind: Kind) -> Surface:
     """A split, workspace or window is found as its active surface. A surface and a split stand in for each other."""
     wanted = name.strip().lower()
     kinds: tuple[Kind, ...] = ("surface", "pane") if kind in ("surface", "pane") else (kind,)
@@ -44,7 +44,7 @@ def find(outline: Outline, name: str, kind: Kind) -> Surface:
     return outline.best_of(found)
 
 
-def _choices(outline: Outline, kind: Kind) -> str:
+def _choices(outline: PaneTree, kind: Kind) -> str:
     refs = list(dict.fromkeys(ref(kind, each) for each in outline.visible))
     if not refs:
         return "There are none: make one with cmux_new_workspace."

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tmux_mcp.backends.desk import Surface
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.compat.cmux.refs import Kind, ref
 from tmux_mcp.errors import PartlyDone
 from tmux_mcp.model import Pane
-from tmux_mcp.terminal.outline import Outline
+from tmux_mcp.terminal.windows.tree import PaneTree
 from tmux_mcp.tools.tool import Json, as_json
 
 Record = dict[str, Any]
@@ -35,7 +35,7 @@ def ids(surface: Surface, *kinds: Kind) -> Record:
     }
 
 
-def windows(outline: Outline, current: Surface | None) -> list[Record]:
+def windows(outline: PaneTree, current: Surface | None) -> list[Record]:
     return [
         _row("window", each, index)
         | {
@@ -49,7 +49,7 @@ def windows(outline: Outline, current: Surface | None) -> list[Record]:
     ]
 
 
-def workspaces(outline: Outline, window: Surface) -> list[Record]:
+def workspaces(outline: PaneTree, window: Surface) -> list[Record]:
     return [
         _row("workspace", each, index)
         | {"title": each.pane.window_name, "selected": each.pane.window_active, "current_directory": each.pane.cwd}
@@ -57,7 +57,7 @@ def workspaces(outline: Outline, window: Surface) -> list[Record]:
     ]
 
 
-def splits(outline: Outline, workspace: Surface) -> list[Record]:
+def splits(outline: PaneTree, workspace: Surface) -> list[Record]:
     shown = [each for each in outline.window(workspace.pane) if each.shown]
     return [
         _row("pane", each, index)
@@ -75,7 +75,7 @@ def splits(outline: Outline, workspace: Surface) -> list[Record]:
     ]
 
 
-def surfaces(outline: Outline, listed: list[Surface]) -> list[Record]:
+def surfaces(outline: PaneTree, listed: list[Surface]) -> list[Record]:
     return [
         _row("surface", each, index)
         | {"type": each.kind, "title": each.pane.title or each.pane.command, "focused": each.pane.active}
@@ -86,7 +86,7 @@ def surfaces(outline: Outline, listed: list[Surface]) -> list[Record]:
     ]
 
 
-def tree(outline: Outline, current: Surface | None, wanted: Iterable[Surface]) -> Record:
+def tree(outline: PaneTree, current: Surface | None, wanted: Iterable[Surface]) -> Record:
     """Only the workspaces in which the wanted surfaces lie, and their windows."""
     places = {(each.pane.session_id, each.pane.window_id) for each in wanted}
 

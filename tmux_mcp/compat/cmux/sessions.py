@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import Field, PrivateAttr
 
-from tmux_mcp.backends.desk import Surface
 from tmux_mcp.backends.folders import start_folder
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import manifest
 from tmux_mcp.compat.cmux.arguments import Placed, project_folder
@@ -15,11 +15,11 @@ from tmux_mcp.compat.cmux.manifest import Manifest, SavedSurface, SavedWorkspace
 from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.errors import BadInput, NotFound
 from tmux_mcp.model import Risk, one_line
-from tmux_mcp.terminal import agents
+from tmux_mcp.programs import agents
 from tmux_mcp.terminal.fleet import grids
 from tmux_mcp.terminal.fleet.launching import Launch
-from tmux_mcp.terminal.outline import Outline
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows.tree import PaneTree
 from tmux_mcp.tools.arguments import SomeText
 from tmux_mcp.tools.reasons import SHOWS_NAMES
 from tmux_mcp.tools.tool import LISTS, as_json
@@ -27,7 +27,7 @@ from tmux_mcp.tools.tool import LISTS, as_json
 _MOST_SURFACES = 100
 
 
-async def _as_it_is(term: Terminal, outline: Outline) -> Manifest:
+async def _as_it_is(term: Terminal, outline: PaneTree) -> Manifest:
     workspaces: dict[str, SavedWorkspace] = {}
     for surface in {each.pane.id: each for each in outline.visible if each.kind == "terminal"}.values():
         name = ref("workspace", surface)

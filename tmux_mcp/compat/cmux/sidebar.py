@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, PrivateAttr
 
-from tmux_mcp.backends.desk import Desk, Level, Notification, Sidebar
+from tmux_mcp.backends.window_manager import Level, Notification, Sidebar, WindowManager
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux.arguments import NearSurface, OnWorkspace, Placed
 from tmux_mcp.model import Risk, Target
@@ -23,7 +23,7 @@ Progress = Annotated[float, Field(ge=0, le=1)]
 
 
 def _sidebar(term: Terminal, args: OnWorkspace) -> Sidebar:
-    return term.backend.desk.sidebar(args.here.pane)
+    return term.windows.sidebar(args.here.pane)
 
 
 class StatusKey(OnWorkspace):
@@ -36,21 +36,21 @@ class SetStatus(StatusKey):
     color: Name | None = Field(None, description="Such as #ff8800; only cmux draws it.")
 
 
-@alias(Risk.WRITE, _SHOWS, needs=Desk.sidebar)
+@alias(Risk.WRITE, _SHOWS, needs=WindowManager.sidebar)
 async def cmux_set_status(term: Terminal, args: SetStatus) -> str:
     """Show a named status for a workspace: in cmux's sidebar, or in tmux's pane borders."""
     await _sidebar(term, args).set_status(args.key, args.value, args.icon, args.color)
     return _OK
 
 
-@alias(Risk.WRITE, _REMOVES, needs=Desk.sidebar)
+@alias(Risk.WRITE, _REMOVES, needs=WindowManager.sidebar)
 async def cmux_clear_status(term: Terminal, args: StatusKey) -> str:
     """Remove a named status."""
     await _sidebar(term, args).clear_status(args.key)
     return _OK
 
 
-@alias(Risk.READ, _READS, "read notices", needs=Desk.sidebar)
+@alias(Risk.READ, _READS, "read notices", needs=WindowManager.sidebar)
 async def cmux_list_status(term: Terminal, args: OnWorkspace) -> str:
     """List a workspace's statuses, as key=value lines."""
     return clip(term.mask(await _sidebar(term, args).statuses())).text
@@ -61,14 +61,14 @@ class SetProgress(OnWorkspace):
     label: Note | None = Field(None, description="Shown with the bar.")
 
 
-@alias(Risk.WRITE, _SHOWS, needs=Desk.sidebar)
+@alias(Risk.WRITE, _SHOWS, needs=WindowManager.sidebar)
 async def cmux_set_progress(term: Terminal, args: SetProgress) -> str:
     """Show a progress bar for a workspace."""
     await _sidebar(term, args).set_progress(args.progress, args.label)
     return _OK
 
 
-@alias(Risk.WRITE, _REMOVES, needs=Desk.sidebar)
+@alias(Risk.WRITE, _REMOVES, needs=WindowManager.sidebar)
 async def cmux_clear_progress(term: Terminal, args: OnWorkspace) -> str:
     """Remove a workspace's progress bar."""
     await _sidebar(term, args).clear_progress()
@@ -81,14 +81,14 @@ class Log(OnWorkspace):
     source: Name | None = Field(None, description="Who says so.")
 
 
-@alias(Risk.WRITE, _SHOWS, needs=Desk.sidebar)
+@alias(Risk.WRITE, _SHOWS, needs=WindowManager.sidebar)
 async def cmux_log(term: Terminal, args: Log) -> str:
     """Add an entry to a workspace's log, which cmux_sidebar_state lists."""
     await _sidebar(term, args).log(args.message, args.level, args.source)
     return _OK
 
 
-@alias(Risk.READ, _READS, "read notices", needs=Desk.sidebar)
+@alias(Risk.READ, _READS, "read notices", needs=WindowManager.sidebar)
 async def cmux_sidebar_state(term: Terminal, args: OnWorkspace) -> str:
     """Get a workspace's folder, progress, statuses and log, as key=value lines."""
     return clip(term.mask(await _sidebar(term, args).state())).text
@@ -100,11 +100,11 @@ class Notify(NearSurface):
     body: Note = Field("", description="The rest.")
 
 
-@alias(Risk.WRITE, _SHOWS, needs=Desk.notify)
+@alias(Risk.WRITE, _SHOWS, needs=WindowManager.notify)
 async def cmux_notify(term: Terminal, args: Notify) -> str:
     """Notify the person: by cmux's notifications, or in tmux's status line."""
     pane = args.here.pane
-    await term.backend.desk.notify(
+    await term.windows.notify(
         Notification(args.title, args.subtitle, args.body, pane.id, pane.window_id, session=pane.session)
     )
     return _OK
@@ -115,12 +115,12 @@ class Notifications(Placed):
 
     async def locate(self, term: Terminal) -> None:
         panes = [surface.pane for surface in self.outline.everything]
-        for each in await term.backend.desk.notifications():
+        for each in await term.windows.notifications():
             sessions = {pane.session for pane in panes if pane.window_id == each.window_id}
             self._listed.append((each, sessions.union(filter(None, [each.session]))))
 
 
-@alias(Risk.READ, _READS, "read notices", needs=Desk.notifications)
+@alias(Risk.READ, _READS, "read notices", needs=WindowManager.notifications)
 async def cmux_list_notifications(term: Terminal, args: Notifications) -> str:
     """List the notifications that have not been cleared."""
     rows = [
@@ -139,10 +139,10 @@ class ClearNotifications(Notifications):
         return tuple(Target(session_name=name) for _, sessions in self._listed for name in sorted(sessions))
 
 
-@alias(Risk.WRITE, _REMOVES, needs=Desk.clear_notifications)
+@alias(Risk.WRITE, _REMOVES, needs=WindowManager.clear_notifications)
 async def cmux_clear_notifications(term: Terminal, args: ClearNotifications) -> str:
     """Remove all notifications."""
-    await term.backend.desk.clear_notifications()
+    await term.windows.clear_notifications()
     return _OK
 
 

@@ -7,18 +7,19 @@ from typing import Annotated, Any
 import anyio
 from pydantic import Field, PrivateAttr
 
-from tmux_mcp.backends.desk import Surface
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import keys, replies
 from tmux_mcp.compat.cmux.arguments import AnyWorkspace, OnTerminal, Placed, SurfaceRef, terminal_only
 from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.errors import BadInput, TmuxMcpError
 from tmux_mcp.model import Risk, Submission, Target
-from tmux_mcp.terminal import targets, typing
+from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.fleet import broadcasting
+from tmux_mcp.terminal.input import send
+from tmux_mcp.terminal.input.send import Strokes
 from tmux_mcp.terminal.output.clipping import clip
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.typing import Strokes
 from tmux_mcp.tools.arguments import Args, Items, Name, Text
 from tmux_mcp.tools.reasons import TYPES, TYPES_IN_MANY
 from tmux_mcp.tools.tool import as_json
@@ -32,7 +33,7 @@ Key = Annotated[Name, Field(description="Such as enter, escape, tab, up or ctrl+
 
 async def _type(term: Terminal, args: Placed) -> str:
     assert args.strokes
-    await typing.type_only(term, args.target, args.strokes)
+    await send.type_only(term, args.target, args.strokes)
     return replies.ok(args.here)
 
 
@@ -132,7 +133,7 @@ class ToMany(Placed):
         by_pane: dict[str, list[Strokes]] = {}
         for surface, strokes in self._inputs:
             by_pane.setdefault(surface.pane.id, []).append(strokes)
-        return {pane_id: typing.in_turn(each) for pane_id, each in by_pane.items()}
+        return {pane_id: send.in_turn(each) for pane_id, each in by_pane.items()}
 
 
 async def _broadcast(term: Terminal, args: ToMany, **more: Any) -> str:
@@ -230,7 +231,7 @@ async def cmux_orchestrate(term: Terminal, args: Orchestrate) -> str:
         await anyio.sleep(min(args.delay_ms / 1000, _MOST_PAUSE_SECONDS / len(args._inputs)) if results else 0)
         results.append({"surface": ref("surface", surface), "sent": False})
         try:
-            await typing.type_only(term, Target(surface.pane.id), strokes)
+            await send.type_only(term, Target(surface.pane.id), strokes)
             results[-1]["sent"] = True
         except TmuxMcpError as error:
             results[-1]["error"] = str(error)

@@ -1,14 +1,14 @@
 """Windows: tmux's sessions."""
 
-from tmux_mcp.backends.desk import Surface
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import replies
 from tmux_mcp.compat.cmux.arguments import InWindow, Placed, Window, project_folder
 from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.compat.cmux.workspaces import Current, Rename
 from tmux_mcp.model import Risk, Target
-from tmux_mcp.terminal import arranging, outline
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import lifecycle, tree
 from tmux_mcp.tools.arguments import Args
 from tmux_mcp.tools.reasons import MOVES_FOCUS, RENAMES, SHOWS_NAMES
 from tmux_mcp.tools.tool import LISTS, as_json
@@ -44,8 +44,8 @@ class OnWindow(Placed):
 @alias(Risk.WRITE, MOVES_FOCUS)
 async def cmux_focus_window(term: Terminal, args: OnWindow) -> str:
     """Make a window the current one, for the person and for your later calls."""
-    await term.backend.desk.show_session(args.here.pane)
-    await outline.choose(term, args.here.pane)
+    await term.windows.show_session(args.here.pane)
+    await tree.choose(term, args.here.pane)
     return replies.ok(args.here, "window")
 
 
@@ -59,7 +59,7 @@ class CloseWindow(OnWindow):
 @alias(Risk.DESTRUCTIVE, "Ends every program in the window; unsaved work and scrollback are lost.")
 async def cmux_close_window(term: Terminal, args: CloseWindow) -> str:
     """Close a window with all its workspaces, and end their programs."""
-    await arranging.kill_session_of(term, [each.pane for each in args.others])
+    await lifecycle.kill_session_of(term, [each.pane for each in args.others])
     return replies.ok(args.here, "window")
 
 
@@ -72,7 +72,7 @@ class RenameWindow(Rename):
 @alias(Risk.WRITE, RENAMES)
 async def cmux_rename_window(term: Terminal, args: RenameWindow) -> str:
     """Rename the window that holds a workspace. cmux has no names for windows, and renames the workspace."""
-    await term.backend.desk.rename(args.here.pane, "session", args.title)
+    await term.windows.rename(args.here.pane, "session", args.title)
     return replies.ok(args.here, "window")
 
 

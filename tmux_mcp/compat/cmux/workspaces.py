@@ -4,15 +4,15 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PrivateAttr, WithJsonSchema
 
-from tmux_mcp.backends.desk import Surface
+from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import replies
 from tmux_mcp.compat.cmux.arguments import InWindow, OnWorkspace, Placed, Workspace
 from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Risk
-from tmux_mcp.terminal import arranging, outline
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import lifecycle, tree
 from tmux_mcp.tools.arguments import Items, Name, decoded
 from tmux_mcp.tools.reasons import MOVES_FOCUS, RENAMES, SHOWS_NAMES
 from tmux_mcp.tools.tool import LISTS, as_json
@@ -45,7 +45,7 @@ class Select(OnWorkspace):
 @alias(Risk.WRITE, MOVES_FOCUS)
 async def cmux_select_workspace(term: Terminal, args: Select) -> str:
     """Make a workspace the current one of its window, and the default of your later calls."""
-    await outline.choose(term, args.here.pane)
+    await tree.choose(term, args.here.pane)
     return replies.ok(args.here, "workspace")
 
 
@@ -56,7 +56,7 @@ class Rename(OnWorkspace):
 @alias(Risk.WRITE, RENAMES)
 async def cmux_rename_workspace(term: Terminal, args: Rename) -> str:
     """Rename a workspace."""
-    await term.backend.desk.rename(args.here.pane, "window", args.title)
+    await term.windows.rename(args.here.pane, "window", args.title)
     return replies.ok(args.here, "workspace")
 
 
@@ -74,11 +74,11 @@ class Closing(Placed):
         for each in self._closing:
             results.append({"workspace": ref("workspace", each), "closed": False})
             try:
-                await arranging.kill_window(term, each.pane.window_id)
+                await lifecycle.kill_window(term, each.pane.window_id)
                 results[-1]["closed"] = True
             except TmuxMcpError as error:
                 results[-1]["error"] = str(error)
-        await outline.follow_own_change(term, self._outline)
+        await tree.follow_own_change(term, self._outline)
         return sum(result["closed"] for result in results), results
 
 
@@ -102,7 +102,7 @@ class Close(Closing):
 @alias(Risk.DESTRUCTIVE, _ENDS_WORKSPACES)
 async def cmux_close_workspace(term: Terminal, args: Close) -> str:
     """Close one or more workspaces, and end their programs."""
-    await arranging.spare_own_pane(term, [each.pane for each in args.others])
+    await lifecycle.spare_own_pane(term, [each.pane for each in args.others])
     closed, results = await args.close(term)
     reply = replies.unless_failed({"closed": closed, "total": len(results), "results": results}, results)
     return replies.ok(args.here, "workspace") if isinstance(args.workspace, str) else reply

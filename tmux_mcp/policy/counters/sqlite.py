@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 
 from tmux_mcp.policy.counters.store import Clock, Count, Snapshot
-from tmux_mcp.policy.database import Database
 from tmux_mcp.policy.engine import over_limit, window_start
 from tmux_mcp.policy.model import Claim, Counter, Decision
+from tmux_mcp.store.database import Database
 
 
 class SharedCounters:

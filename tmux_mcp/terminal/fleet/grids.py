@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import anyio
 
-from tmux_mcp.backends.desk import Direction
+from tmux_mcp.backends.window_manager import Direction
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Facts, Pane
 from tmux_mcp.terminal.fleet import launching
@@ -46,7 +46,7 @@ async def launch_grids(term: Terminal, beside: Pane | None, grids: Sequence[Grid
 
 async def launch_split(term: Terminal, beside: Pane, direction: Direction, launch: Launch) -> Started:
     async with _closed_on_failure(term) as made:
-        made.append(await term.backend.desk.split(beside, direction, launch.directory))
+        made.append(await term.windows.split(beside, direction, launch.directory))
         await launching.check_installed(term, [(made[0], launch)])
     return await _start(term, [(made[0], launch)])
 
@@ -65,7 +65,7 @@ async def _closed_on_failure(term: Terminal) -> AsyncIterator[list[Pane]]:
 
 
 async def _open(term: Terminal, made: list[Pane], beside: Pane | None, grid: Grid) -> list[Pane]:
-    backend, desk = term.backend, term.backend.desk
+    backend, desk = term.backend, term.windows
     checked = {each: await backend.folder(each) for each in {launch.directory for launch in grid.launches}}
     folders = [checked[each.directory] for each in grid.launches]
     rows = [folders[at : at + grid.columns] for at in range(0, len(folders), grid.columns)]

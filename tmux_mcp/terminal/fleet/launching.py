@@ -12,14 +12,17 @@ import anyio
 from tmux_mcp.backends.layout import PanePlan, WindowPlan
 from tmux_mcp.errors import BadInput, PartlyDone, TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Reading, Report, Status, Submission, Target, without_none
-from tmux_mcp.terminal import keys, prompts, running, targets, typing
-from tmux_mcp.terminal.agents import AGENTS
+from tmux_mcp.programs.agents import AGENTS
+from tmux_mcp.terminal import keys, targets
 from tmux_mcp.terminal.fleet.together import in_each
-from tmux_mcp.terminal.lines.readers import Reader
-from tmux_mcp.terminal.observing import Observer, Sight
-from tmux_mcp.terminal.state import Activity
+from tmux_mcp.terminal.input import send
+from tmux_mcp.terminal.lines.recipient import Recipient
+from tmux_mcp.terminal.observer import Observer
+from tmux_mcp.terminal.run.command import run_command
+from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.waiting import Goal, Wait
+from tmux_mcp.terminal.wait.loop import Goal, Wait
 
 _PANE_WIDTH, _PANE_HEIGHT = 80, 24
 _SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ssh")
@@ -46,7 +49,7 @@ class Launch:
             found.append(Submission(self.prompt, Reading.AT_PROMPT))
         if self.prompt and programs:
             # A coding agent takes prose, in which `kill the flaky test` is no command.
-            reader = Reader(programs[0], own_language=programs[0] in AGENTS)
+            reader = Recipient(programs[0], own_language=programs[0] in AGENTS)
             found += reader.submissions(self.prompt, f"{self.prompt}\n")
         return found
 
@@ -95,23 +98,23 @@ async def start(term: Terminal, pairs: Sequence[tuple[Pane, Launch]], timeout: f
 async def restart(term: Terminal, pane: Pane, command: str | None) -> None:
     """A new shell in place of whatever ran, and then the command in it."""
     await targets.refuse_own_pane(term, pane, "Only the person can restart it.")
-    await term.backend.desk.respawn(pane)
+    await term.windows.respawn(pane)
     if command:
         # Old prompts in the scrollback would make a slow shell look busy.
         watch, give_up = term.watch(pane.id), term.until(_SHELL_SECONDS)
         observer = Observer(term, watch)
-        while (sight := await observer.observe()) and time.monotonic() < give_up:
-            if sight.state.activity in (Activity.PROMPT, Activity.EXITED):
+        while (observation := await observer.observe()) and time.monotonic() < give_up:
+            if observation.state.activity in (Activity.PROMPT, Activity.EXITED):
                 break
             await watch.changed(0.05)
         try:
             await _check_installed(term, pane.id, command)
         except BadInput as error:
             raise PartlyDone(f"Pane {pane.id} has a new shell, but the command was not started. {error}") from None
-        await running.run_command(term, Target(pane.id), command, 0, None)
+        await run_command(term, Target(pane.id), command, 0, None)
 
 
-def asks_the_person(sight: Sight) -> bool:
+def asks_the_person(sight: Observation) -> bool:
     """A password, a permission or a yes: no prompt of ours may answer it."""
     return (
         sight.state.activity is Activity.SECRET
@@ -124,7 +127,7 @@ async def _check_installed(term: Terminal, pane_id: str, command: str) -> None:
     """Asks the pane's own shell, whose PATH is not ours. This also waits for that shell to start."""
     found = _PROGRAM.match(command)
     check = f"type {found[1]} >/dev/null 2>&1" if found and "PATH=" not in found[0] else "true"
-    answer = await running.run_command(term, Target(pane_id), check, _SHELL_SECONDS, None, shown=False)
+    answer = await run_command(term, Target(pane_id), check, _SHELL_SECONDS, None, shown=False)
     if found and answer.facts["exit_code"]:
         raise BadInput(f"{found[1]} is not installed, or not on the shell's PATH: install it, or give its full path.")
 
@@ -132,12 +135,12 @@ async def _check_installed(term: Terminal, pane_id: str, command: str) -> None:
 async def _start(term: Terminal, pane_id: str, each: Launch, until: float) -> Facts:
     if each.command is None:
         return {"status": Status.IDLE}
-    report = await running.run_command(term, Target(pane_id), each.command, 0, None)
+    report = await run_command(term, Target(pane_id), each.command, 0, None)
     prompt: Facts = {}
     if each.prompt is not None:
         report, obstacle = await _until_ready(term, pane_id, report, until)
         if obstacle is None:
-            await typing.type_only(term, Target(pane_id), lambda pane: _strokes(term, pane, each.prompt or ""))
+            await send.type_only(term, Target(pane_id), lambda pane: _strokes(term, pane, each.prompt or ""))
         prompt = {"prompt": f"not sent: {obstacle}" if obstacle else "sent"}
     status = Status.RUNNING if prompt.get("prompt") == "sent" else report.facts["status"]
     facts: Facts = {"status": status, "job": report.facts["job"], "exit_code": report.facts["exit_code"], **prompt}
@@ -149,14 +152,14 @@ async def _until_ready(term: Terminal, pane_id: str, report: Report, until: floa
     watch, job = term.watch(pane_id), term.jobs.get(int(report.facts["job"] or 0), term.client)
     while not job.ended:
         report = await Wait(term, watch, Goal(until, give_up_when_quiet=_DRAWN_SECONDS), job=job).run()
-        sight = await Observer(term, watch).observe()
+        observation = await Observer(term, watch).observe()
         status = report.facts["status"]
-        if sight is None or job.ended:
+        if observation is None or job.ended:
             break
-        if status == Status.NEEDS_SECRET or asks_the_person(sight):
+        if status == Status.NEEDS_SECRET or asks_the_person(observation):
             return report, "it asks a question that is the person's to answer"
         # Coding agents draw their own input box, and leave the cursor on an empty line.
-        takes_keys = sight.foreground is not None and not sight.foreground.canonical and job.output.size > 0
+        takes_keys = observation.foreground is not None and not observation.foreground.canonical and job.output.size > 0
         if status in (Status.NEEDS_INPUT, Status.FULLSCREEN) or (status == Status.IDLE and takes_keys):
             return report, None
         if time.monotonic() >= until:
@@ -165,4 +168,4 @@ async def _until_ready(term: Terminal, pane_id: str, report: Report, until: floa
 
 
 def _strokes(term: Terminal, pane: Pane, prompt: str) -> list[bytes]:
-    return [*typing.pasted(term, pane, prompt, only_if_needed=True), keys.ENTER]
+    return [*send.pasted(term, pane, prompt, only_if_needed=True), keys.ENTER]

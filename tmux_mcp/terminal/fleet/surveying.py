@@ -5,15 +5,16 @@ from dataclasses import replace
 
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Report, Screen, Status, Target
-from tmux_mcp.terminal import agents, prompts
+from tmux_mcp.programs import agents
 from tmux_mcp.terminal.fleet.launching import asks_the_person
 from tmux_mcp.terminal.fleet.together import in_each
-from tmux_mcp.terminal.observing import Observer
+from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.output.clipping import REPLY_CHARS, last_part
-from tmux_mcp.terminal.reading import last_lines
-from tmux_mcp.terminal.state import Activity, judge
+from tmux_mcp.terminal.read.capture import last_lines
+from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.terminal.screen.state import Activity, detect_state
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.waiting import STATUS_OF, Goal, wait_on_pane
+from tmux_mcp.terminal.wait.loop import STATUS_OF, Goal, wait_on_pane
 
 _FACTS_CHARS = 130  # what a pane's facts take, beside its text
 _FEWEST_CHARS = 100
@@ -64,11 +65,11 @@ async def wait_on_panes(term: Terminal, pane_ids: Sequence[str], goal: Goal, *, 
 
 async def takes_a_question(term: Terminal, pane: Pane, any_program: bool) -> bool:
     """Whether a line typed now would be read as one, and would answer nothing that is the person's to answer."""
-    sight = await Observer(term, term.watch(pane.id)).observe()
-    if sight is None or asks_the_person(sight) or await term.backend.hosts_us(pane):
+    observation = await Observer(term, term.watch(pane.id)).observe()
+    if observation is None or asks_the_person(observation) or await term.backend.hosts_us(pane):
         return False
-    activity, foreground = sight.state.activity, sight.foreground
-    if any(map(prompts.has_text_after_prompt, [prompts.whole_line(sight.view), *sight.view.lines[-1:]])):
+    activity, foreground = observation.state.activity, observation.foreground
+    if any(map(prompts.has_text_after_prompt, [prompts.whole_line(observation.view), *observation.view.lines[-1:]])):
         return False
     # Coding agents draw their own input box, and queue what comes while they work.
     if foreground and agents.recognise(each.argv for each in foreground.processes)[0]:
@@ -78,7 +79,7 @@ async def takes_a_question(term: Terminal, pane: Pane, any_program: bool) -> boo
 
 async def _summary(term: Terminal, screen: Screen, lines: int, room: int) -> Facts:
     pane = screen.pane
-    activity = judge(screen, await term.backend.foreground(pane, quick=True)).activity
+    activity = detect_state(screen, await term.backend.foreground(pane, quick=True)).activity
     status = Status.PANE_EXITED if activity is Activity.EXITED else STATUS_OF.get(activity, Status.RUNNING)
     shown = last_part(last_lines(term, screen, lines), room)
     return {

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from tmux_mcp.backends.layout import PanePlan, WindowPlan
 from tmux_mcp.errors import BadInput, NotFound
-from tmux_mcp.terminal import saved_files, targets
+from tmux_mcp.store import json_files
+from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.terminal import Terminal
 
 _NAME = re.compile(r"\w[\w .-]{0,63}")
@@ -105,13 +106,13 @@ def save(folder: Path, name: str, workspace: Workspace) -> None:
     path = _path(folder, name)
     with suppress(NotFound):
         load(folder, name)
-    saved_files.write(path, workspace.model_dump_json(indent=1), "--state-dir")
+    json_files.write(path, workspace.model_dump_json(indent=1), "--state-dir")
 
 
 def load(folder: Path, name: str) -> Workspace:
     path = _path(folder, name)
     try:
-        return saved_files.read(path, Workspace, f"Workspace {name!r}")
+        return json_files.read(path, Workspace, f"Workspace {name!r}")
     except FileNotFoundError:
         names = ", ".join(sorted(each.stem for each in path.parent.glob("*.json"))) or "none"
         raise NotFound(f"Workspace {name!r} not found. Saved workspaces: {names}.") from None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from tmux_mcp.model import Screen, cells
-from tmux_mcp.terminal import prompts
+from tmux_mcp.terminal.screen import prompts
 
 _PROMPT_SIGN = re.compile(r"[$#%❯›»λ>→] ")  # noqa: RUF001
 

@@ -5,8 +5,8 @@ from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
-from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.errors import BackendFailure
+from tmux_mcp.store.scratch import Scratch
 
 MEGABYTE = 1 << 20
 

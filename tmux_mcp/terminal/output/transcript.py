@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tmux_mcp.model import Facts, Mask, Report
 from tmux_mcp.terminal.output.clipping import HEAD_CHARS, REPLY_CHARS, TAIL_CHARS, clip, join_ends
-from tmux_mcp.terminal.output.folding import Folder
+from tmux_mcp.terminal.output.renderer import LineRenderer
 from tmux_mcp.terminal.output.spool import Extent, Log, Spool
 
 _BLOCK = 1 << 19
@@ -12,8 +12,8 @@ _WIDEST_CHAR = 4
 
 
 class Transcript:
-    def __init__(self, spool: Spool, folder: Folder | None = None) -> None:
-        self._folder: Folder | None = folder or Folder()
+    def __init__(self, spool: Spool, folder: LineRenderer | None = None) -> None:
+        self._folder: LineRenderer | None = folder or LineRenderer()
         self._log = Log(spool)
         self._ends_with_newline = False
 

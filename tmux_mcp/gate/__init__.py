@@ -1,0 +1,96 @@
+"""The one path that every call takes: parse, resolve the pane, decide, approve, charge, run, redact, audit."""
+
+import difflib
+import time
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import anyio
+
+from tmux_mcp.compat.advice import advice_for
+from tmux_mcp.errors import BackendFailure, BadInput, TmuxMcpError
+from tmux_mcp.gate.finish import clearing_denied_line, errors_masked, finished
+from tmux_mcp.gate.resolve import resolve
+from tmux_mcp.model import Answer
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.tools.tool import Png, Tool
+
+if TYPE_CHECKING:
+    from tmux_mcp.policy.approvals import Channel, Question
+    from tmux_mcp.policy.guard import Guard
+
+CALL_SECONDS = 50.0  # clients give up at 60
+_OVERRUN_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Caller:
+    id: str  # owns jobs, read positions and limits
+    name: str  # for the audit log
+    ask: "Channel | None" = None  # reaches the person through the client
+    asks_by_retry: bool = False
+
+
+@dataclass(frozen=True)
+class Gate:
+    tools: Mapping[str, Tool]
+    terminal: Terminal
+    guard: "Guard | None" = None  # None with neither a policy nor an audit log
+    other_terminal: Terminal | None = None  # what the borrowed names drive, unless that is tmux
+
+    def listed(self) -> list[Tool]:
+        policy = self.guard and self.guard.policy
+        return [tool for tool in self.tools.values() if not (policy and policy.hides(tool.name))]
+
+    async def call(self, caller: Caller, name: str, raw: dict[str, Any], deadline: float | None = None) -> str | Png:
+        deadline = deadline or time.monotonic() + CALL_SECONDS
+        borrowed = name in self.tools and self.tools[name].borrowed
+        term = self.other_terminal if borrowed and self.other_terminal else self.terminal
+        term = replace(term, client=caller.id, deadline=deadline, dispatch=partial(self._step, caller, deadline))
+        with anyio.move_on_after(CALL_SECONDS + _OVERRUN_SECONDS), advice_for(name) if borrowed else nullcontext():
+            if self.guard:
+                return await self._guarded(self.guard, term, caller, name, raw)
+            tool = self.find(name)
+            args = await tool.parse(term, raw)
+            return finished(await tool.run(term, args), args)
+        raise BackendFailure(f"{name} ran out of time. Look at the pane before you repeat any input.")
+
+    async def _guarded(
+        self, guard: "Guard", term: Terminal, caller: Caller, name: str, raw: dict[str, Any]
+    ) -> str | Png:
+        with guard.recording(caller.name, name, raw) as entry, errors_masked(guard.mask):
+            term = replace(term, shows_session=guard.policy.shows_session, mask=guard.mask, vet=guard.vetting(entry))
+            tool = self.find(name)
+            try:
+                action, args = await resolve(term, tool, await tool.parse(term, raw))
+            except TmuxMcpError:
+                guard.refuse_outright(entry, name, tool.risk)
+                raise
+            in_terminal: Channel = partial(_ask_in_terminal, term)
+            channels = [caller.ask, in_terminal] if caller.ask else [in_terminal]
+            async with clearing_denied_line(term, action, args):
+                await guard.admit(entry, caller.id, action, channels, term.deadline)
+                return finished(await tool.run(term, args), args, guard.mask if guard.redacts else None)
+
+    async def _step(self, caller: Caller, deadline: float, name: str, raw: dict[str, Any]) -> str | Png:
+        """A call within a call. A client that asks by repeating the call would repeat the steps before it too."""
+        return await self.call(replace(caller, ask=None) if caller.asks_by_retry else caller, name, raw, deadline)
+
+    async def close(self) -> None:
+        for term in filter(None, (self.other_terminal, self.terminal)):
+            await term.close()
+
+    def find(self, name: str) -> Tool:
+        if name not in self.tools:
+            names = [tool.name for tool in self.listed()]
+            close = difflib.get_close_matches(name[:80], names, n=1)
+            guess = f"Did you mean {close[0]}?" if close else f"The tools are {', '.join(names)}."
+            raise BadInput(f"Unknown tool {name[:80]!r}. {guess}")
+        return self.tools[name]
+
+
+async def _ask_in_terminal(term: Terminal, question: "Question", seconds: float) -> Answer | None:
+    return await term.backend.ask_person(question.text(), seconds)

@@ -1,0 +1,58 @@
+"""What the gate does once a call has run, or has been denied."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+from tmux_mcp.errors import Denied, TmuxMcpError
+from tmux_mcp.model import Mask, Report, masked
+from tmux_mcp.policy.model import Action
+from tmux_mcp.terminal.input.preview import withdraw
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.tools.arguments import Args
+from tmux_mcp.tools.tool import Json, Png, Reply, as_json
+
+
+def finished(reply: Reply, args: Args, mask: Mask | None = None) -> str | Png:
+    if isinstance(reply, Report):
+        facts = reply.facts | {"class": _class_of(args.scripts)} if args.scripts else reply.facts
+        return str(Report(facts, mask(reply.text) if mask else reply.text))
+    if mask is None or isinstance(reply, Png):
+        return reply
+    return as_json(masked(json.loads(reply), mask)) if isinstance(reply, Json) else mask(reply)
+
+
+@contextmanager
+def errors_masked(mask: Mask) -> Iterator[None]:
+    """An error may quote the screen or the call."""
+    try:
+        yield
+    except TmuxMcpError as error:
+        error.args = (mask(str(error)),)
+        raise
+
+
+@asynccontextmanager
+async def clearing_denied_line(term: Terminal, action: Action, args: Args) -> AsyncIterator[None]:
+    try:
+        yield
+    except Denied as denial:
+        if denial.of_text and any([await _clear(term, pane_id) for pane_id in args.inputs(action.pane_id)]):
+            denial.args = (
+                f"{denial}. What was typed of that line before has been cleared, so type it again before any repeat",
+            )
+        raise
+
+
+async def _clear(term: Terminal, pane_id: str) -> bool:
+    if (watch := term.watches.get(pane_id)) and watch.last_screen:
+        with suppress(TmuxMcpError):
+            async with watch.input_turn.taken(watch.last_screen.pane, term.deadline):
+                return await withdraw(term, watch)
+    return False
+
+
+def _class_of(scripts: tuple[str, ...]) -> str:
+    from tmux_mcp.policy.commands.classifier import classify  # the parser is loaded when first needed
+
+    return max((classify(script).worst.command_class for script in scripts), key=lambda each: each.rank)

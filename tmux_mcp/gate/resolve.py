@@ -1,0 +1,94 @@
+"""Finds what a call would act on, before it runs, so that policy, person and tool all mean the same panes."""
+
+import re
+from dataclasses import replace
+
+from tmux_mcp.errors import NotFound
+from tmux_mcp.model import Pane, Reading, Risk, Submission, Target
+from tmux_mcp.paths import expanded
+from tmux_mcp.policy.model import Action
+from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.fleet.together import in_each
+from tmux_mcp.terminal.input.preview import preview_input
+from tmux_mcp.terminal.screen.state import wants_secret
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.tools.arguments import Args
+from tmux_mcp.tools.tool import Tool
+
+
+def as_sent(tool: Tool, args: Args) -> Action:
+    """With no look at tmux."""
+    submissions = args.submissions
+    if submissions is None:
+        undeclared = tool.risk is Risk.EXECUTE and not args.strokes
+        submissions = (Submission("", Reading.UNREADABLE),) if undeclared else ()
+    return Action(
+        tool.name,
+        tool.risk,
+        arguments=args.model_dump(exclude_unset=True, by_alias=True),
+        sessions=_names(args.target),
+        pane_id=args.target.pane_id,
+        typed_arguments=args.typed_arguments,
+        submissions=submissions,
+        folders=tuple(str(expanded(folder)) for folder in args.folders),
+    )
+
+
+async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]:
+    """The action, and the arguments with their target pinned to one pane."""
+    action = as_sent(tool, args)
+    job = term.jobs.get(number, term.client) if (number := getattr(args, "job", None)) is not None else None
+    target = Target(job.pane_id) if job else args.target
+    if not (target.is_given or args.other_targets) or not all(map(term.shows_session, action.sessions)):
+        return replace(action, at_secret_prompt=True) if args.typed_arguments else action, args
+    panes = await term.backend.panes()
+    places = targets.places_of(panes, target) if target.is_given else []
+    if job and not (places and places[0].pid == job.before.pane.pid):
+        places = [job.before.pane]  # its output outlives its pane
+    if target.is_given and not places and not args.may_create_session:
+        await targets.look(term, target)  # for its explanation
+        raise NotFound("The panes changed during the call. See tmux_list_panes, and try again.")
+    if places:
+        pane, sessions = places[0], tuple(dict.fromkeys(place.session for place in places))
+        action = replace(action, sessions=sessions, pane_id=pane.id, pane_pid=pane.pid)
+        args = args if job else args.pinned_to(pane.id)
+    action = replace(action, others=_others(panes, args.other_targets, target.window_id))
+    if not all(map(term.shows_session, action.all_sessions)):
+        return replace(action, at_secret_prompt=True), args
+    return await _with_input(term, action, args, {pane.id: pane for pane in panes}), args
+
+
+def _names(target: Target) -> tuple[str, ...]:
+    """A session is taken under the name that tmux would give it, too."""
+    name = target.session_name
+    return tuple(dict.fromkeys([re.sub("[.:]", "_", name), name])) if name else ()
+
+
+def _others(panes: list[Pane], wanted: tuple[Target, ...], window_id: str | None) -> tuple[tuple[str | None, str], ...]:
+    found = [pane for target in wanted for pane in targets.places_of(panes, target)]
+    found += [pane for pane in panes if pane.window_id == window_id]
+    named = [(None, name) for target in wanted for name in _names(target) if name not in {p.session for p in found}]
+    return tuple(dict.fromkeys([*((pane.id, pane.session) for pane in found), *named]))
+
+
+async def _with_input(term: Terminal, action: Action, args: Args, panes: dict[str, Pane]) -> Action:
+    """Adds what each pane would make of the input, and whether one of them wants a secret."""
+    strokes = args.inputs(action.pane_id)
+    typed_into = [pane_id for pane_id in strokes or [action.pane_id] * bool(args.typed_arguments) if pane_id in panes]
+
+    async def examine(pane_id: str) -> tuple[bool, tuple[Submission, ...]]:
+        secret = wants_secret(await term.backend.look(pane_id), await term.backend.foreground(panes[pane_id]))
+        if not (term.vet and pane_id in strokes):
+            return secret, ()
+        return secret, (
+            await preview_input(term, term.watch(pane_id), b"".join(strokes[pane_id](panes[pane_id])))
+        ).submissions
+
+    results = (await in_each(filter(None, typed_into), examine)).values()
+    seen = [result for result in results if isinstance(result, tuple)]  # what was missed is vetted when it is typed
+    return replace(
+        action,
+        at_secret_prompt=len(seen) < len(results) or any(secret for secret, _ in seen),
+        submissions=tuple(dict.fromkeys([*action.submissions, *(each for _, found in seen for each in found)])),
+        folders=tuple(dict.fromkeys([*(panes[each].cwd for each in typed_into if each), *action.folders])),
+    )

@@ -1,0 +1,1 @@
+"""Describes the shells, REPLs, pagers, relays and coding agents that are known by name."""

@@ -1,0 +1,1 @@
+"""Keeps data in files and in SQLite."""

@@ -1,0 +1,1 @@
+"""Sends text and keys to a pane."""

@@ -1,0 +1,120 @@
+"""Gets input into panes: in bursts where timing matters, and with a recording of what follows."""
+
+import itertools
+import re
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import anyio
+
+from tmux_mcp.errors import Refused, TmuxMcpError
+from tmux_mcp.model import Foreground, Pane, Screen
+from tmux_mcp.terminal import keys
+from tmux_mcp.terminal.output.echo import Echo
+from tmux_mcp.terminal.output.renderer import LineRenderer
+from tmux_mcp.terminal.output.transcript import Transcript
+from tmux_mcp.terminal.pane.response import Response
+from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.terminal.screen.state import detect_state
+from tmux_mcp.terminal.shell.dialects import interactive_dialect
+from tmux_mcp.terminal.terminal import Terminal
+
+_PAUSE = 0.15  # longer than the window in which a TUI takes Enter for part of a paste
+_MOST_PAUSES = 60
+_DRAIN_SECONDS = 2.0
+_LINE_END = re.compile(rb"[\r\n\x03\x04\x15]")
+
+
+@dataclass(frozen=True)
+class Delivery:
+    pane: Pane
+    foreground: Foreground | None
+    earlier: str  # typed before, on the same line
+    bursts: list[bytes]  # with a pause between each and the next
+
+    @property
+    def data(self) -> bytes:
+        return b"".join(self.bursts)
+
+
+def plan(term: Terminal, pane: Pane, foreground: Foreground | None, strokes: Sequence[bytes]) -> Delivery:
+    previous = term.watch(pane.id).recordings.get(term.client)
+    delivery = Delivery(pane, foreground, previous.unsent_line if previous else "", _bursts(strokes, foreground))
+    _refuse_overlong_line(pane, foreground, delivery.earlier.encode() + delivery.data)
+    return delivery
+
+
+async def deliver(term: Terminal, deliveries: Mapping[str, Delivery]) -> dict[str, TmuxMcpError | None]:
+    """Each pane's failure, or None. The caller has the panes' input turns."""
+    failures: dict[str, TmuxMcpError | None] = dict.fromkeys(deliveries)
+    for step in itertools.count():
+        due = {id_: each for id_, each in deliveries.items() if any(each.bursts[step:]) and not failures[id_]}
+        if not due:
+            break
+        if step:
+            await _let_them_read(term, [each.pane for each in due.values()])
+        with ExitStack() as held:
+            # The answer can arrive before the paste returns, and must wait for the screen that comes with it.
+            for pane_id in due:
+                held.enter_context(term.watch(pane_id).holding_output())
+            results = await term.backend.paste_many({pane_id: each.bursts[step] for pane_id, each in due.items()})
+            for pane_id, before in results.items():
+                if isinstance(before, TmuxMcpError):
+                    failures[pane_id] = before
+                elif not step:
+                    watch = term.watch(pane_id)
+                    watch.saw(before)
+                    watch.record(term.client, recording_of(term, watch, before, due[pane_id]))
+    return failures
+
+
+def recording_of(term: Terminal, watch: Watch, before: Screen, delivery: Delivery) -> Response:
+    foreground, earlier, data = delivery.foreground, delivery.earlier, delivery.data
+    pane = before.pane
+    hidden = foreground is not None and foreground.hides_input
+    typed = data.replace(keys.PASTE_START, b"").replace(keys.PASTE_END, b"").decode(errors="replace")
+    return Response(
+        Transcript(term.spool, LineRenderer(width=pane.width, column=pane.cursor_x, keep_fullscreen=True)),
+        before,
+        activity_before=detect_state(before, foreground).activity,
+        echo=Echo(typed, earlier=earlier, prompt=prompts.before_cursor(before), shown=not hidden),
+        unsent_line=_LINE_END.split(earlier.encode() + data)[-1].decode(errors="replace"),
+        streamed=watch.tapped,
+    )
+
+
+def _bursts(strokes: Sequence[bytes], foreground: Foreground | None) -> list[bytes]:
+    """Splits input where timing carries meaning: before Enter in a TUI, and after Escape."""
+    plain = foreground and (
+        foreground.canonical or (foreground.line_editor and interactive_dialect(foreground.processes[0]))
+    )
+    bursts = [b""]
+    for before, stroke in zip([b"", *strokes], strokes, strict=False):
+        pause = before == keys.ESCAPE or (not plain and keys.ENTER in (before, stroke))
+        if pause and before and len(bursts) <= _MOST_PAUSES:
+            bursts.append(b"")
+        bursts[-1] += stroke
+    return bursts
+
+
+async def _let_them_read(term: Terminal, panes: list[Pane]) -> None:
+    """The pause counts from when the programs have taken the input, however busy they are."""
+    give_up = min(time.monotonic() + _DRAIN_SECONDS, term.deadline)
+    while panes and time.monotonic() < give_up:
+        await anyio.sleep(0.005)
+        panes = [pane for pane in panes if (now := await term.backend.foreground(pane, quick=True)) and now.unread]
+    await anyio.sleep(_PAUSE)
+
+
+def _refuse_overlong_line(pane: Pane, foreground: Foreground | None, data: bytes) -> None:
+    if foreground and foreground.canonical and len(data) > foreground.longest_line:
+        longest = max(map(len, _LINE_END.split(data)))
+        if longest > foreground.longest_line:
+            raise Refused(
+                f"Pane {pane.id} reads whole lines, and its terminal would cut this one of {longest} "
+                f"bytes at {foreground.longest_line}. Nothing was typed. Send shorter lines, or put the text "
+                "in a file with a heredoc in tmux_run_command."
+            )

@@ -1,0 +1,123 @@
+"""Types exact text and presses keys."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import anyio
+
+from tmux_mcp.errors import BadInput, NotFound, Refused
+from tmux_mcp.model import Pane, Report, Screen, Target
+from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal import keys, targets
+from tmux_mcp.terminal.input import bursts
+from tmux_mcp.terminal.input.preview import preview_input
+from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.wait.loop import Goal, Wait
+
+Strokes = Callable[[Pane], Sequence[bytes]]  # arrow keys depend on the pane's mode
+
+_ANSWER_QUIET = 1.0
+
+
+def text_strokes(text: str, enter: bool) -> Strokes:
+    return lambda pane: [stroke for stroke in (text.encode(), keys.ENTER if enter else b"") if stroke]
+
+
+def key_strokes(names: Sequence[str]) -> Strokes:
+    for name in names:
+        keys.encode(name)  # refuses an unknown name before any key is pressed
+    return lambda pane: [keys.encode(name, application_keys=pane.application_keys) for name in names]
+
+
+def in_turn(parts: Sequence[Strokes]) -> Strokes:
+    return lambda pane: [stroke for part in parts for stroke in part(pane)]
+
+
+async def type_and_answer(
+    term: Terminal, target: Target, strokes: Strokes, timeout: float, pattern: Pattern | None
+) -> Report:
+    goal = Goal(term.until(timeout), pattern, give_up_when_quiet=None if pattern else _ANSWER_QUIET)
+    watch = await _watch_for(term, target)
+    jobs = list(watch.jobs)
+    await _type(term, watch, strokes, look_first=True)
+    return await Wait(term, watch, goal, jobs_in_pane=jobs).run()
+
+
+async def type_only(term: Terminal, target: Target, strokes: Strokes) -> str:
+    """Returns the pane's id."""
+    watch = await _watch_for(term, target)
+    await _type(term, watch, strokes, look_first=False)
+    return watch.pane_id
+
+
+async def _watch_for(term: Terminal, target: Target) -> Watch:
+    watch = term.known_watch(target)
+    # A live tap shows that the pane is still the one that was checked before.
+    if watch and watch.tapped and watch.checked_for_typing:
+        return watch
+    pane = await targets.find_pane(term, target)
+    await targets.refuse_own_pane(term, pane)
+    watch = term.watch(pane.id)
+    watch.checked_for_typing = pane
+    return watch
+
+
+async def _type(term: Terminal, watch: Watch, strokes: Strokes, *, look_first: bool) -> None:
+    assert watch.checked_for_typing
+    with watch.in_use():
+        async with watch.input_turn.taken(watch.checked_for_typing, term.deadline):
+            try:
+                await watch.open_tap()
+                screen = watch.last_screen
+                if look_first or screen is None or not watch.tapped:
+                    screen = await term.backend.look(watch.pane_id)
+                with anyio.CancelScope(shield=True):  # text without its Enter would be half done
+                    await (_deliver_vetted if term.vet else _deliver)(term, watch, screen, strokes(screen.pane))
+            except NotFound:
+                raise await targets.not_found(term, Target(watch.pane_id)) from None
+
+
+async def _deliver_vetted(term: Terminal, watch: Watch, screen: Screen, strokes: Sequence[bytes]) -> None:
+    """Types up to each line that only the screen can show, and has that judged before it is submitted."""
+    assert term.vet
+    while True:
+        preview = await preview_input(term, watch, b"".join(strokes))
+        term.vet(preview.submissions)
+        now, strokes = _cut(strokes, preview.safe_bytes)
+        await _deliver(term, watch, screen, now)
+        watch.draft = preview.draft
+        if not strokes:
+            return
+        if time.monotonic() > term.deadline:
+            raise Refused(f"Time ran out after part of the input. Look at pane {watch.pane_id}, and send less at once.")
+
+
+def _cut(strokes: Sequence[bytes], size: int) -> tuple[list[bytes], list[bytes]]:
+    before, after = [], []
+    for stroke in strokes:
+        before.append(stroke[:size])
+        after.append(stroke[size:])
+        size = max(size - len(stroke), 0)
+    return list(filter(None, before)), list(filter(None, after))
+
+
+async def _deliver(term: Terminal, watch: Watch, screen: Screen, strokes: Sequence[bytes]) -> None:
+    foreground = await term.backend.foreground(screen.pane)
+    if foreground is None and screen is watch.last_screen:  # a respawn keeps the tap
+        screen = await term.backend.look(watch.pane_id)
+        foreground = await term.backend.foreground(screen.pane)
+    delivery = bursts.plan(term, screen.pane, foreground, strokes)
+    if not delivery.data:  # nothing to type, but what follows is recorded all the same
+        watch.record(term.client, bursts.recording_of(term, watch, screen, delivery))
+    elif failure := (await bursts.deliver(term, {watch.pane_id: delivery}))[watch.pane_id]:
+        raise failure
+
+
+def pasted(term: Terminal, pane: Pane, text: str, *, only_if_needed: bool = False) -> list[bytes]:
+    """Text as a terminal pastes it: in brackets, if the program was seen to ask for them."""
+    if not term.watch(pane.id).paste_mode.on or (only_if_needed and text.isprintable()):
+        return [text.encode()]
+    if "\x1b" in text:
+        raise BadInput("The text has an escape character, which could end the paste early. Use tmux_send_text.")
+    return [keys.PASTE_START + text.encode() + keys.PASTE_END]

@@ -1,0 +1,1 @@
+"""What is known of one pane: its output, its jobs and its locks."""

@@ -1,0 +1,53 @@
+"""What a pane has printed since one client last typed there."""
+
+from dataclasses import dataclass, field
+
+from tmux_mcp.model import Screen
+from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal.output.echo import Echo
+from tmux_mcp.terminal.output.transcript import Transcript
+from tmux_mcp.terminal.pane.job import Job
+from tmux_mcp.terminal.screen.state import Activity
+
+_OVERLAP = 8192  # a match may begin this far before new output
+_ECHO_SLACK = 65_536
+
+
+@dataclass(eq=False)
+class Response:
+    transcript: Transcript
+    before: Screen | None = None  # None if the client has not typed, and so the whole screen counts
+    activity_before: Activity | None = None
+    echo: Echo = field(default_factory=Echo)
+    unsent_line: str = ""  # typed and not yet submitted
+    job: Job | None = None  # its output comes first; the transcript has what followed it
+    streamed: bool = True  # False if the stream has gaps, so that the scrollback must serve
+
+
+class Scanner:
+    """Looks for a pattern in a growing transcript, reading each part about once."""
+
+    def __init__(self, pattern: Pattern, echo: Echo | None = None) -> None:
+        self._pattern, self._echo = pattern, echo or Echo()
+        self._transcript: Transcript | None = None
+        self._scanned = 0
+
+    def finds(self, transcript: Transcript) -> bool:
+        if transcript is not self._transcript:
+            self._transcript, self._scanned = transcript, 0
+        offset = max(self._scanned - _OVERLAP, 0)
+        carried = ""
+        for number, block in enumerate(transcript.blocks(offset)):
+            if offset and not number and "\n" in block[:_OVERLAP]:
+                block = block.partition("\n")[2]  # so that ^ matches only where a line begins
+            if self.finds_in(carried + block, at_start=not offset and not number):
+                return True
+            carried = block[block.find("\n", -_OVERLAP, -1) + 1 :][-_OVERLAP:]
+        # Until the echo has passed, go over it from its start, where it can be counted off.
+        if transcript.settled_size > 2 * self._echo.size + _ECHO_SLACK:
+            self._scanned = transcript.settled_size
+        return False
+
+    def finds_in(self, text: str, *, at_start: bool = True) -> bool:
+        found_in = self._pattern.found_in
+        return found_in(text) and found_in(self._echo.removed_from(text, at_start=at_start))

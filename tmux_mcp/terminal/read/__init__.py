@@ -1,0 +1,1 @@
+"""Reads a pane's text or picture, and a job's output."""

@@ -1,0 +1,1 @@
+"""Runs a command in a pane's live shell."""

@@ -1,0 +1,169 @@
+"""Runs a command in a pane's live shell."""
+
+import time
+from collections.abc import Callable
+
+import anyio
+
+from tmux_mcp.errors import BackendFailure, Refused
+from tmux_mcp.model import Report, Screen, Target
+from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.keys import ENTER
+from tmux_mcp.terminal.lines.pending import PendingLine
+from tmux_mcp.terminal.observer import Observer
+from tmux_mcp.terminal.output.renderer import LineRenderer
+from tmux_mcp.terminal.output.transcript import Transcript
+from tmux_mcp.terminal.pane.cached_screen import can_keep_screen
+from tmux_mcp.terminal.pane.job import Job
+from tmux_mcp.terminal.pane.response import Response
+from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.run.readiness import Readiness
+from tmux_mcp.terminal.screen.state import Observation
+from tmux_mcp.terminal.shell import delivery
+from tmux_mcp.terminal.shell.dialects import Dialect
+from tmux_mcp.terminal.shell.endings import ending_of
+from tmux_mcp.terminal.shell.markers import Markers
+from tmux_mcp.terminal.shell.scripts import Plan, script_for
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.wait.loop import Goal, Wait
+
+_SHORTEST_WAIT_FOR_PROMPT = 5.0
+_START_SECONDS = 5.0
+_REMOTE_BYTES_PER_SECOND = 50_000
+
+
+async def run_command(
+    term: Terminal, target: Target, command: str, timeout: float, pattern: Pattern | None, *, shown: bool = True
+) -> Report:
+    """A command that is not `shown` leaves nothing on the screen, if it prints nothing."""
+    goal = Goal(term.until(timeout), pattern)
+    prompt_by = term.until(max(timeout, _SHORTEST_WAIT_FOR_PROMPT))
+    known = term.known_watch(target)
+    screen = (known and await known.unchanged_screen()) or await targets.look(term, target)
+    await targets.refuse_own_pane(term, screen.pane)
+    watch = term.watch(screen.pane.id)
+    with watch.in_use():
+        async with watch.command_turn.taken(screen.pane, prompt_by) as queued:
+            async with watch.input_turn.taken(screen.pane, term.deadline) as waited:
+                job, observation = await _start(
+                    term, watch, command, shown, None if queued or waited else screen, prompt_by
+                )
+            report = await Wait(term, watch, goal, job=job).run()
+    if job.ended and target.pane_id and can_keep_screen(observation.foreground):
+        watch.look_ahead(observation.screen.pane)
+    return report
+
+
+async def _start(
+    term: Terminal, watch: Watch, command: str, shown: bool, screen: Screen | None, prompt_by: float
+) -> tuple[Job, Observation]:
+    if not watch.tapped:
+        await watch.open_tap()
+        screen = None
+    readiness = Readiness(term, watch, prompt_by)
+    observation = await readiness.wait_for_prompt(screen)
+    # From the first key on, a cancel would leave the line half typed.
+    with anyio.CancelScope(shield=True):
+        launch = _Launch(
+            term, watch, observation, command, shown, first_keys=await readiness.clear_to_type(observation)
+        )
+        await launch.run()
+    return launch.job, observation
+
+
+class _Launch:
+    """Gets one script into the shell, and sees it start."""
+
+    def __init__(
+        self, term: Terminal, watch: Watch, observation: Observation, command: str, shown: bool, first_keys: bytes
+    ) -> None:
+        self._term, self._watch, self._observation = term, watch, observation
+        self._command, self._shown, self._first_keys = command, shown, first_keys
+        self._pane = observation.view.pane
+        self._check_link = watch.failure_check()
+        self._sent = False  # all that the shell needs, whether or not it arrived
+        self._markers = Markers(visible=not watch.tapped or observation.state.redrawn)
+        self.job = Job(term.client, observation.screen, self._markers, term.spool)
+
+    async def run(self) -> None:
+        term, watch, state, foreground = self._term, self._watch, self._observation.state, self._observation.foreground
+        self.job.shell_pid = state.shell.pid if state.shell else None
+        watch.jobs.append(self.job)
+        watch.draft = PendingLine()
+        after_job = Transcript(term.spool, LineRenderer(width=self._pane.width, keep_fullscreen=True))
+        streamed = not self._markers.visible
+        watch.record(term.client, Response(after_job, self._observation.screen, job=self.job, streamed=streamed))
+        try:
+            if state.dialect and foreground and foreground.shares_files:
+                await self._through_file(state.dialect)
+            else:
+                await self._through_terminal()
+        except BaseException as error:
+            if self._sent and isinstance(error, BackendFailure):
+                self.job.count_as_started()
+                term.jobs.add(self.job)
+                raise BackendFailure(
+                    f"{error} The command may have started: call tmux_wait with job={self.job.id}."
+                ) from None
+            self.job.end(None)
+            watch.forget_ended_jobs()
+            del watch.recordings[term.client]
+            raise
+        term.jobs.add(self.job)
+
+    async def _through_file(self, dialect: Dialect) -> None:
+        path = self._term.scratch.path(self._markers.nonce)
+        self.job.receipt = path.with_suffix(".status")
+        line = self._padded(delivery.local_line(dialect, path))
+        try:
+            path.write_bytes(self._script(dialect, line).encode())
+            self._sent = True
+            await self._submit(line)
+            await self._expect(lambda: self.job.started, _START_SECONDS)
+        except OSError as error:
+            raise BackendFailure(f"Cannot write {path}: {error.strerror}. Free space there, or set TMPDIR.") from None
+        finally:
+            path.unlink(missing_ok=True)  # also keeps a shell that wakes up late from running it
+
+    async def _through_terminal(self) -> None:
+        line = self._padded(delivery.remote_line(self._markers))
+        await self._submit(line)
+        await self._expect(lambda: self.job.hello is not None, 2 * _START_SECONDS)
+        dialect, preamble = delivery.read_hello(self.job.hello or "")
+        payload = delivery.remote_payload(preamble + self._script(dialect, line, int(self._markers.visible)))
+        self._sent = True
+        await self._term.backend.paste(self._pane.id, payload)
+        await self._expect(lambda: self.job.started, _START_SECONDS + len(payload) / _REMOTE_BYTES_PER_SECOND)
+
+    def _script(self, dialect: Dialect, line: str, rows_below_line: int = 0) -> str:
+        self.job.ending = ending_of(self._command, fish=dialect is Dialect.FISH)
+        shown = delivery.display(
+            self._command if self._shown else None, line, self._pane.cursor_x, self._pane.width, rows_below_line
+        )
+        receipt = str(self.job.receipt or "/dev/null")
+        return script_for(dialect, Plan(self._command, self.job.ending, self._markers, shown, receipt))
+
+    def _padded(self, line: str) -> str:
+        return delivery.padded(line, self._pane.cursor_x, self._pane.width)
+
+    async def _submit(self, line: str) -> None:
+        await self._term.backend.paste(self._pane.id, self._first_keys + line.encode() + ENTER)
+        self._watch.probed_prompt = None
+
+    async def _expect(self, happened: Callable[[], bool], seconds: float) -> None:
+        observer = Observer(self._term, self._watch)
+        give_up = min(time.monotonic() + seconds, self._term.deadline + _START_SECONDS)
+        while True:
+            self._check_link()
+            if happened():
+                return
+            if self.job.ended or time.monotonic() >= give_up:
+                raise Refused(
+                    f"Pane {self._pane.id} looked like a shell prompt, but no shell started the command. "
+                    "See what is there with tmux_capture_pane, and type to it with tmux_send_text. "
+                    "tmux_run_command knows bash, zsh, fish and POSIX sh."
+                )
+            await self._watch.changed(0.01 if self._markers.visible else 0.1)
+            if not happened() and (self._markers.visible or observer.quiet_for >= 0.1):
+                await observer.observe()

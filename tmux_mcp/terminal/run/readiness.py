@@ -1,0 +1,150 @@
+"""Looks before typing a command: is a shell at its prompt, with nothing on the line?"""
+
+import time
+
+from tmux_mcp.errors import Refused
+from tmux_mcp.model import Screen
+from tmux_mcp.terminal.observer import Observer, pane_closed
+from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.run.empty_line import EmptyLine, half_typed, left_behind
+from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.terminal.screen.state import Activity, Observation
+from tmux_mcp.terminal.shell.dialects import interactive_dialect
+from tmux_mcp.terminal.terminal import Terminal
+
+_STARTUP_SECONDS = 60.0
+_PROMPT_HOOK_SECONDS = 3.0  # from a command's end marker to the next prompt
+_SLOW_HOOK_SECONDS = 15.0  # the same, where the shell would announce its prompt
+_GRACE_SECONDS = 0.5
+
+_UNSETTLED = (Activity.BUSY, Activity.QUESTION)
+_ADVICE = {
+    Activity.BUSY: (
+        "is busy running {program}",
+        "Wait for it with tmux_wait, type to it with tmux_send_text, or stop it with tmux_press_keys C-c",
+    ),
+    Activity.QUESTION: (
+        "is not at a shell prompt: {program} is waiting for input",
+        "Type to it with tmux_send_text, or leave it with tmux_press_keys C-c or C-d",
+    ),
+    Activity.SECRET: (
+        "is at a password prompt",
+        "Ask the person to type the secret there, or answer with tmux_send_text",
+    ),
+    Activity.FULLSCREEN: (
+        "is showing a full-screen program ({program})",
+        "Drive or quit it with tmux_press_keys and tmux_send_text",
+    ),
+    Activity.EXITED: ("is dead: its process exited", "Remove it with tmux_kill_pane"),
+}
+
+
+class Readiness:
+    """Used once, during the pane's input turn."""
+
+    def __init__(self, term: Terminal, watch: Watch, until: float) -> None:
+        self._term, self._watch, self._until = term, watch, until
+        self._observer = Observer(term, watch)
+        self._began = time.monotonic()
+
+    async def wait_for_prompt(self, screen: Screen | None) -> Observation:
+        """Waits for a shell that is starting or about to prompt, and refuses anything else."""
+        observation = await self._observe(screen)
+        if keys := left_behind(self._watch, observation.view):
+            await self._term.backend.paste(self._watch.pane_id, keys)
+            await self._watch.changed(_GRACE_SECONDS)
+            observation = await self._observe()
+        while True:
+            if self._is_ready(observation):
+                if await self._observer.confirms(observation):
+                    return observation
+            elif not self._may_become_ready(observation):
+                raise self._refusal(observation)
+            if time.monotonic() >= self._until:
+                raise self._refusal(observation, "has shown no shell prompt yet, and is running {program}")
+            await self._watch.changed(0.02)
+            observation = await self._observe()
+
+    async def clear_to_type(self, sight: Observation) -> bytes:
+        return await EmptyLine(self._term, self._watch, sight, self._observe_soon).prove()
+
+    async def _observe_soon(self) -> Observation:
+        if self._observer.is_current:
+            await self._watch.changed(0.02)
+        return await self._observe()
+
+    async def _observe(self, screen: Screen | None = None) -> Observation:
+        observation = await self._observer.observe(screen)
+        if observation is None:
+            raise pane_closed(self._watch.pane_id)
+        return observation
+
+    def _is_ready(self, observation: Observation) -> bool:
+        state, foreground = observation.state, observation.foreground
+        if state.activity is not Activity.PROMPT or self._runs_job_here(observation):
+            return False
+        if state.shell and foreground and (foreground.unread or state.shell.runnable):
+            return self._waited > _GRACE_SECONDS and not foreground.unread
+        # The shell sets its modes first and draws its prompt after, unless it has none.
+        left = prompts.before_cursor(observation.view)
+        if left in self._watch.empty_prompts and left:
+            return True
+        return self._observer.quiet_for >= (0.03 if left.strip() else _GRACE_SECONDS) or self._waited > 1
+
+    def _runs_job_here(self, observation: Observation) -> bool:
+        """A prompt from inside a job, as `read -e` shows, is not the shell's own."""
+        shell = observation.state.shell
+        return any(
+            job.shell_pid == shell.pid if shell else job.shell_pid is None and self._observer.quiet_for < 0.4
+            for job in self._watch.jobs
+        )
+
+    def _may_become_ready(self, observation: Observation) -> bool:
+        activity = observation.state.activity
+        if activity is Activity.PROMPT:
+            return self._waited < 2
+        left = prompts.before_cursor(observation.view)
+        if activity not in _UNSETTLED or prompts.asks_question(left):
+            return False
+        if self._is_starting(observation):
+            return True
+        if self._watch.jobs and self._watch.jobs[-1].shell_pid is not None and observation.state.shell is None:
+            return self._waited < _GRACE_SECONDS
+        at_work = self._watch.paste_mode.ever_switched and not self._watch.paste_mode.prompted_since_job
+        hook_seconds = _SLOW_HOOK_SECONDS if at_work else _PROMPT_HOOK_SECONDS
+        just_finished = time.monotonic() - self._watch.last_job_end < hook_seconds
+        recording = self._watch.recordings.get(self._term.client)
+        return (just_finished and bool(recording and recording.job)) or self._waited < _GRACE_SECONDS
+
+    def _is_starting(self, observation: Observation) -> bool:
+        """A young shell that has never prompted is still reading its start-up files."""
+        if observation.foreground is None:
+            return not any(observation.screen.rows)
+        shell = observation.state.shell or observation.foreground.root
+        if time.monotonic() - shell.started > _STARTUP_SECONDS or self._runs_job_here(observation):
+            return False
+        if shell.pid != observation.foreground.root.pid:
+            return True  # a shell started from another, whose prompts are still on the screen
+        prompted = self._watch.empty_prompts or any(map(prompts.has_text_after_prompt, observation.screen.anchor))
+        return interactive_dialect(shell) is not None and not prompted
+
+    @property
+    def _waited(self) -> float:
+        return time.monotonic() - self._began
+
+    def _refusal(self, observation: Observation, cause: str | None = None) -> Refused:
+        state = observation.state
+        line = prompts.whole_line(observation.view)
+        may_be_shell = (state.shell or state.relayed) and not any(
+            job.shell_pid == (state.shell and state.shell.pid) for job in self._watch.jobs
+        )
+        if may_be_shell and state.activity in _UNSETTLED and prompts.has_text_after_prompt(line):
+            return half_typed(self._watch.pane_id, line)
+        usual_cause, advice = _ADVICE.get(state.activity, _ADVICE[Activity.QUESTION])
+        if may_be_shell and state.activity in _UNSETTLED and not line.strip():
+            advice += ". If only background output hides the prompt, tmux_press_keys Enter brings it back"
+        job = f" (job {self._watch.jobs[-1].id})" if self._watch.jobs else ""
+        return Refused(
+            f"Pane {self._watch.pane_id} {(cause or usual_cause).format(program=state.program)}{job}. "
+            f"Nothing was typed. {advice}; or run the command in a new pane from tmux_create_window."
+        )

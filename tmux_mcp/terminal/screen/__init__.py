@@ -1,0 +1,1 @@
+"""Interprets a pane's screen."""

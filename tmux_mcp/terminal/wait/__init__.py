@@ -1,0 +1,1 @@
+"""Waits on a pane or a job, and says why the wait ended."""

@@ -1,0 +1,1 @@
+"""Creates, moves and closes panes, windows and sessions."""
