@@ -45,7 +45,7 @@ FORWARDS = {
     "terminal.turns": "terminal.pane.locks: * Turn=PaneLock Purpose=LockKind",
     "terminal.typing": "terminal.input.send: *",
     "terminal.waiting": "terminal.wait.loop: *",
-    "terminal.watch": "terminal.pane.watch: *",
+    "terminal.watch": "terminal.pane.watch: *; terminal.timing: HOLD_SECONDS",
     "tools.finishing": "gate.finish: *",
     "tools.resolving": "gate.resolve: *",
 }

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tmux_mcp.errors import NotFound
 from tmux_mcp.model import Foreground, Screen
+from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen import prompts
@@ -12,9 +13,6 @@ from tmux_mcp.terminal.screen.diff import look_back_to
 from tmux_mcp.terminal.screen.state import Activity, Observation, State, detect_state
 from tmux_mcp.terminal.shell.endings import Ending
 from tmux_mcp.terminal.terminal import Terminal
-
-_SCREEN_LIFETIME = 20.0
-_MARKER_GRACE = 0.3  # an end marker may still be on its way through the tap
 
 
 class Observer:
@@ -59,7 +57,7 @@ class Observer:
     async def _see(self, screen: Screen | None) -> Observation:
         last, watch = self._last, self._watch
         # With a silent tap and the same processes, the screen cannot have changed.
-        fresh = watch.tapped and self.is_current and time.monotonic() - self._looked_at < _SCREEN_LIFETIME
+        fresh = watch.tapped and self.is_current and time.monotonic() - self._looked_at < timing.SCREEN_LIFETIME
         if fresh and last and last.foreground and await self._backend.foreground(last.screen.pane) == last.foreground:
             return last
         # Output may have come while the caller took its look, so that one is never reused.
@@ -92,7 +90,7 @@ class Observer:
                     job.read_screen((await look_back_to(self._backend, job.before, observation.screen)).lines)
                 elif job.shell_pid is None:
                     job.read_screen(observation.view.lines)
-            if job.started and self.quiet_for >= _MARKER_GRACE and _is_over(job, observation):
+            if job.started and self.quiet_for >= timing.END_MARK_GRACE and _is_over(job, observation):
                 self._end_unless_marker_may_come(job)
             else:
                 job.seemed_over_at = None
@@ -104,7 +102,7 @@ class Observer:
         """It may have ended just now, with its last output still in the tap or newer than the screen."""
         job.seemed_over_at = job.seemed_over_at or time.monotonic()
         none_due = job.ending in (Ending.LEAVES, Ending.REPLACES) or (job.lost and not job.markers.visible)
-        if none_due or self._began_at - job.seemed_over_at >= _MARKER_GRACE:
+        if none_due or self._began_at - job.seemed_over_at >= timing.END_MARK_GRACE:
             job.end_unmarked()
 
 

@@ -13,10 +13,11 @@ import anyio
 from tmux_mcp.backends.protocol import Backend
 from tmux_mcp.model import Mask, Pane, Screen, Submission, Target
 from tmux_mcp.store.scratch import Scratch
+from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.output.spool import Spool
 from tmux_mcp.terminal.pane.job import Jobs
 from tmux_mcp.terminal.pane.locks import LockFile
-from tmux_mcp.terminal.pane.watch import HOLD_SECONDS, Watch
+from tmux_mcp.terminal.pane.watch import Watch
 
 if TYPE_CHECKING:
     from tmux_mcp.backends.window_manager import WindowManager
@@ -33,7 +34,7 @@ class Terminal:
     spool: Spool
     state_folder: Callable[[], Path]  # looked up only when needed
     agents: Mapping[str, str]  # the person's own, each with its command
-    hold_seconds: float = HOLD_SECONDS
+    hold_seconds: float = timing.HOLD_SECONDS
     jobs: Jobs = field(default_factory=Jobs)
     watches: dict[str, Watch] = field(default_factory=dict)
     last_reads: dict[tuple[str, str], Screen] = field(default_factory=dict)  # by client and pane

@@ -286,7 +286,7 @@ def test_a_command_can_add_a_prompt_hook(agent, tmux, pane, home, value):
 
 @pytest.mark.parametrize("patience", [1.0, 0.01])  # the short one is what a busy machine makes of the usual one
 def test_ctrl_c_after_the_command_replaced_the_prompt_hook(agent, tmux, pane, monkeypatch, patience):
-    monkeypatch.setattr("tmux_mcp.terminal.input.send._ANSWER_QUIET", patience)
+    monkeypatch.setattr("tmux_mcp.terminal.timing.ANSWER_QUIET", patience)
     agent.run(pane, "PROMPT_COMMAND=:; sleep 99", timeout=0)
     tmux.runs(pane, "sleep")
     assert agent.press(pane, "C-c").result[0] == 130

@@ -10,11 +10,10 @@ import anyio
 from tmux_mcp.backends.window_manager import Direction
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Facts, Pane
+from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.fleet import launching
 from tmux_mcp.terminal.fleet.launching import Launch
 from tmux_mcp.terminal.terminal import Terminal
-
-_READY_SECONDS = 30.0
 
 Started = list[tuple[Pane, Facts]]
 
@@ -94,4 +93,4 @@ async def _open(term: Terminal, made: list[Pane], beside: Pane | None, grid: Gri
 
 
 async def _start(term: Terminal, pairs: Sequence[tuple[Pane, Launch]]) -> Started:
-    return list(zip((pane for pane, _ in pairs), await launching.start(term, pairs, _READY_SECONDS), strict=True))
+    return list(zip((pane for pane, _ in pairs), await launching.start(term, pairs, timing.LAUNCH_READY), strict=True))

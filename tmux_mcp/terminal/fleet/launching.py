@@ -13,7 +13,7 @@ from tmux_mcp.backends.layout import PanePlan, WindowPlan
 from tmux_mcp.errors import BadInput, PartlyDone, TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Reading, Report, Status, Submission, Target, without_none
 from tmux_mcp.programs.agents import AGENTS
-from tmux_mcp.terminal import keys, targets
+from tmux_mcp.terminal import keys, targets, timing
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.lines.recipient import Recipient
@@ -26,8 +26,6 @@ from tmux_mcp.terminal.wait.loop import Goal, Wait
 
 _PANE_WIDTH, _PANE_HEIGHT = 80, 24
 _SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ssh")
-_SHELL_SECONDS = 30.0
-_DRAWN_SECONDS = 0.7
 _PROGRAM = re.compile(r"\s*(?:\w+=[^\s'\"\\$`(]*\s+)*([\w./~][\w./+~-]*)(?:\s(?!\s*\()|$)")
 _ASKS_PERMISSION = re.compile(
     r"(?i)do you trust|trust th(?:is|e) (?:folder|files|directory)|^\W*1\. yes\b", re.MULTILINE
@@ -101,12 +99,12 @@ async def restart(term: Terminal, pane: Pane, command: str | None) -> None:
     await term.windows.respawn(pane)
     if command:
         # Old prompts in the scrollback would make a slow shell look busy.
-        watch, give_up = term.watch(pane.id), term.until(_SHELL_SECONDS)
+        watch, give_up = term.watch(pane.id), term.until(timing.LAUNCH_SHELL)
         observer = Observer(term, watch)
         while (observation := await observer.observe()) and time.monotonic() < give_up:
             if observation.state.activity in (Activity.PROMPT, Activity.EXITED):
                 break
-            await watch.changed(0.05)
+            await watch.changed(timing.LAUNCH_POLL)
         try:
             await _check_installed(term, pane.id, command)
         except BadInput as error:
@@ -127,7 +125,7 @@ async def _check_installed(term: Terminal, pane_id: str, command: str) -> None:
     """Asks the pane's own shell, whose PATH is not ours. This also waits for that shell to start."""
     found = _PROGRAM.match(command)
     check = f"type {found[1]} >/dev/null 2>&1" if found and "PATH=" not in found[0] else "true"
-    answer = await run_command(term, Target(pane_id), check, _SHELL_SECONDS, None, shown=False)
+    answer = await run_command(term, Target(pane_id), check, timing.LAUNCH_SHELL, None, shown=False)
     if found and answer.facts["exit_code"]:
         raise BadInput(f"{found[1]} is not installed, or not on the shell's PATH: install it, or give its full path.")
 
@@ -151,7 +149,7 @@ async def _until_ready(term: Terminal, pane_id: str, report: Report, until: floa
     """With what stands in the way of typing the prompt, if anything does."""
     watch, job = term.watch(pane_id), term.jobs.get(int(report.facts["job"] or 0), term.client)
     while not job.ended:
-        report = await Wait(term, watch, Goal(until, give_up_when_quiet=_DRAWN_SECONDS), job=job).run()
+        report = await Wait(term, watch, Goal(until, give_up_when_quiet=timing.LAUNCH_DRAWN), job=job).run()
         observation = await Observer(term, watch).observe()
         status = report.facts["status"]
         if observation is None or job.ended:

@@ -11,7 +11,7 @@ import anyio
 
 from tmux_mcp.errors import Refused, TmuxMcpError
 from tmux_mcp.model import Foreground, Pane, Screen
-from tmux_mcp.terminal import keys
+from tmux_mcp.terminal import keys, timing
 from tmux_mcp.terminal.output.echo import Echo
 from tmux_mcp.terminal.output.renderer import LineRenderer
 from tmux_mcp.terminal.output.transcript import Transcript
@@ -22,9 +22,7 @@ from tmux_mcp.terminal.screen.state import detect_state
 from tmux_mcp.terminal.shell.dialects import interactive_dialect
 from tmux_mcp.terminal.terminal import Terminal
 
-_PAUSE = 0.15  # longer than the window in which a TUI takes Enter for part of a paste
 _MOST_PAUSES = 60
-_DRAIN_SECONDS = 2.0
 _LINE_END = re.compile(rb"[\r\n\x03\x04\x15]")
 
 
@@ -102,11 +100,11 @@ def _bursts(strokes: Sequence[bytes], foreground: Foreground | None) -> list[byt
 
 async def _let_them_read(term: Terminal, panes: list[Pane]) -> None:
     """The pause counts from when the programs have taken the input, however busy they are."""
-    give_up = min(time.monotonic() + _DRAIN_SECONDS, term.deadline)
+    give_up = min(time.monotonic() + timing.INPUT_DRAIN, term.deadline)
     while panes and time.monotonic() < give_up:
-        await anyio.sleep(0.005)
+        await anyio.sleep(timing.INPUT_DRAIN_POLL)
         panes = [pane for pane in panes if (now := await term.backend.foreground(pane, quick=True)) and now.unread]
-    await anyio.sleep(_PAUSE)
+    await anyio.sleep(timing.BURST_PAUSE)
 
 
 def _refuse_overlong_line(pane: Pane, foreground: Foreground | None, data: bytes) -> None:

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from tmux_mcp.model import Reading, Submission, cells
+from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.lines import on_screen
 from tmux_mcp.terminal.lines.editing import Edit
 from tmux_mcp.terminal.lines.pending import PendingLine
@@ -14,7 +15,6 @@ from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.terminal import Terminal
 
-_QUIET_SECONDS, _REMOTE_QUIET_SECONDS, _SETTLE_SECONDS = 0.15, 0.5, 3.0
 _EARLIER_CHARS = 200_000
 _LONGEST_CONTINUATION = 4
 _CLEAR_LINE, _INTERRUPT = b"\x05\x15", b"\x03"
@@ -87,7 +87,7 @@ async def withdraw(term: Terminal, watch: Watch) -> bool:
 
 async def _look(term: Terminal, watch: Watch, *, settled: bool) -> tuple[Observation, PendingLine]:
     """Unless the screen already agrees with what was typed, waits for it to catch up."""
-    observer, give_up = Observer(term, watch), time.monotonic() + _SETTLE_SECONDS
+    observer, give_up = Observer(term, watch), time.monotonic() + timing.LINE_SETTLE
     while observation := await observer.observe():
         draft = _still_valid(watch.draft, observation)
         line = prompts.whole_line(observation.view)
@@ -97,11 +97,11 @@ async def _look(term: Terminal, watch: Watch, *, settled: bool) -> tuple[Observa
             and observation.foreground.unread
             and not observation.foreground.canonical
         )
-        quiet = observer.quiet_for >= (_REMOTE_QUIET_SECONDS if observation.state.relayed else _QUIET_SECONDS)
+        quiet = observer.quiet_for >= (timing.RELAYED_LINE_QUIET if observation.state.relayed else timing.LINE_QUIET)
         decided = not settled or ((agrees or quiet) and not unread) or time.monotonic() > give_up
         if decided and await observer.confirms(observation):
             return observation, draft
-        await watch.changed(0.02)
+        await watch.changed(timing.RECHECK)
     raise pane_closed(watch.pane_id)
 
 

@@ -8,7 +8,7 @@ import anyio
 from tmux_mcp.errors import BadInput, NotFound, Refused
 from tmux_mcp.model import Pane, Report, Screen, Target
 from tmux_mcp.patterns import Pattern
-from tmux_mcp.terminal import keys, targets
+from tmux_mcp.terminal import keys, targets, timing
 from tmux_mcp.terminal.input import bursts
 from tmux_mcp.terminal.input.preview import preview_input
 from tmux_mcp.terminal.pane.watch import Watch
@@ -16,8 +16,6 @@ from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import Goal, Wait
 
 Strokes = Callable[[Pane], Sequence[bytes]]  # arrow keys depend on the pane's mode
-
-_ANSWER_QUIET = 1.0
 
 
 def text_strokes(text: str, enter: bool) -> Strokes:
@@ -37,7 +35,7 @@ def in_turn(parts: Sequence[Strokes]) -> Strokes:
 async def type_and_answer(
     term: Terminal, target: Target, strokes: Strokes, timeout: float, pattern: Pattern | None
 ) -> Report:
-    goal = Goal(term.until(timeout), pattern, give_up_when_quiet=None if pattern else _ANSWER_QUIET)
+    goal = Goal(term.until(timeout), pattern, give_up_when_quiet=None if pattern else timing.ANSWER_QUIET)
     watch = await _watch_for(term, target)
     jobs = list(watch.jobs)
     await _type(term, watch, strokes, look_first=True)

@@ -12,8 +12,7 @@ import anyio
 
 from tmux_mcp.errors import Refused
 from tmux_mcp.model import Pane
-
-_RETRY_SECONDS = 0.002, 0.05
+from tmux_mcp.terminal import timing
 
 
 class LockKind(IntEnum):
@@ -89,7 +88,7 @@ class PaneLock:
         else:
             self._lock.acquire_nowait()
         try:
-            pause, longest = _RETRY_SECONDS
+            pause, longest = timing.LOCK_RETRY_SOONEST, timing.LOCK_RETRY_LATEST
             while owner and not self._shared.try_lock(byte):
                 if time.monotonic() >= until:
                     raise self._refusal(pane)

@@ -10,16 +10,13 @@ import anyio
 from tmux_mcp.backends.protocol import Backend, Tap
 from tmux_mcp.errors import BackendFailure, NotFound, TmuxMcpError
 from tmux_mcp.model import Pane, Screen
+from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.lines.pending import PendingLine
 from tmux_mcp.terminal.pane.cached_screen import CachedScreen
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.locks import LockFile, LockKind, PaneLock
 from tmux_mcp.terminal.pane.paste_mode import PasteMode
 from tmux_mcp.terminal.pane.response import Response
-
-HOLD_SECONDS = 60.0  # how long the tap outlives the last call, so that a later wait misses nothing
-_RECHECK_HOLDS = 30
-_PROMPT_SECONDS = 0.005
 
 
 class Watch:
@@ -103,7 +100,7 @@ class Watch:
         """Once the next prompt is drawn, and off the path of the reply."""
 
         async def look() -> None:
-            await asyncio.sleep(_PROMPT_SECONDS)
+            await asyncio.sleep(timing.NEXT_PROMPT)
             chunks, tap = self.chunks, self._tap
             with suppress(TmuxMcpError):
                 if tap and not self._users and (kept := await CachedScreen.of(self._backend, pane)):
@@ -237,4 +234,4 @@ class Watch:
                 return
         except TmuxMcpError:
             pass
-        self._release_later(_RECHECK_HOLDS)
+        self._release_later(timing.CLOSED_PANE_CHECK)

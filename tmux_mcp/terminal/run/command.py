@@ -8,7 +8,7 @@ import anyio
 from tmux_mcp.errors import BackendFailure, Refused
 from tmux_mcp.model import Report, Screen, Target
 from tmux_mcp.patterns import Pattern
-from tmux_mcp.terminal import targets
+from tmux_mcp.terminal import targets, timing
 from tmux_mcp.terminal.keys import ENTER
 from tmux_mcp.terminal.lines.pending import PendingLine
 from tmux_mcp.terminal.observer import Observer
@@ -28,17 +28,13 @@ from tmux_mcp.terminal.shell.scripts import Plan, script_for
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import Goal, Wait
 
-_SHORTEST_WAIT_FOR_PROMPT = 5.0
-_START_SECONDS = 5.0
-_REMOTE_BYTES_PER_SECOND = 50_000
-
 
 async def run_command(
     term: Terminal, target: Target, command: str, timeout: float, pattern: Pattern | None, *, shown: bool = True
 ) -> Report:
     """A command that is not `shown` leaves nothing on the screen, if it prints nothing."""
     goal = Goal(term.until(timeout), pattern)
-    prompt_by = term.until(max(timeout, _SHORTEST_WAIT_FOR_PROMPT))
+    prompt_by = term.until(max(timeout, timing.SHORTEST_WAIT_FOR_PROMPT))
     known = term.known_watch(target)
     screen = (known and await known.unchanged_screen()) or await targets.look(term, target)
     await targets.refuse_own_pane(term, screen.pane)
@@ -120,7 +116,7 @@ class _Launch:
             path.write_bytes(self._script(dialect, line).encode())
             self._sent = True
             await self._submit(line)
-            await self._expect(lambda: self.job.started, _START_SECONDS)
+            await self._expect(lambda: self.job.started, timing.COMMAND_START)
         except OSError as error:
             raise BackendFailure(f"Cannot write {path}: {error.strerror}. Free space there, or set TMPDIR.") from None
         finally:
@@ -129,12 +125,14 @@ class _Launch:
     async def _through_terminal(self) -> None:
         line = self._padded(delivery.remote_line(self._markers))
         await self._submit(line)
-        await self._expect(lambda: self.job.hello is not None, 2 * _START_SECONDS)
+        await self._expect(lambda: self.job.hello is not None, 2 * timing.COMMAND_START)
         dialect, preamble = delivery.read_hello(self.job.hello or "")
         payload = delivery.remote_payload(preamble + self._script(dialect, line, int(self._markers.visible)))
         self._sent = True
         await self._term.backend.paste(self._pane.id, payload)
-        await self._expect(lambda: self.job.started, _START_SECONDS + len(payload) / _REMOTE_BYTES_PER_SECOND)
+        await self._expect(
+            lambda: self.job.started, timing.COMMAND_START + len(payload) / timing.RELAY_BYTES_PER_SECOND
+        )
 
     def _script(self, dialect: Dialect, line: str, rows_below_line: int = 0) -> str:
         self.job.ending = ending_of(self._command, fish=dialect is Dialect.FISH)
@@ -153,7 +151,7 @@ class _Launch:
 
     async def _expect(self, happened: Callable[[], bool], seconds: float) -> None:
         observer = Observer(self._term, self._watch)
-        give_up = min(time.monotonic() + seconds, self._term.deadline + _START_SECONDS)
+        give_up = min(time.monotonic() + seconds, self._term.deadline + timing.COMMAND_START)
         while True:
             self._check_link()
             if happened():
@@ -164,6 +162,6 @@ class _Launch:
                     "See what is there with tmux_capture_pane, and type to it with tmux_send_text. "
                     "tmux_run_command knows bash, zsh, fish and POSIX sh."
                 )
-            await self._watch.changed(0.01 if self._markers.visible else 0.1)
-            if not happened() and (self._markers.visible or observer.quiet_for >= 0.1):
+            await self._watch.changed(timing.START_POLL if self._markers.visible else timing.START_RECHECK)
+            if not happened() and (self._markers.visible or observer.quiet_for >= timing.START_RECHECK):
                 await observer.observe()

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from tmux_mcp.errors import Refused
 from tmux_mcp.model import Screen
+from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.keys import BACKSPACE
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen import prompts
@@ -16,7 +17,6 @@ KILL_LINE = b" \x15"  # the space keeps readline from ringing the bell on an emp
 
 _YANK = b"\x19"
 _SENTINELS = ",=_"  # harmless even as vi commands
-_ECHO_SECONDS = 3.0
 _PROMPTS_KEPT = 200
 
 
@@ -93,7 +93,7 @@ class EmptyLine:
     async def _type_sentinel(self, first: bytes = b"") -> Screen:
         sentinel = next(self._sentinels)
         await self._paste(first + sentinel.encode())
-        give_up = time.monotonic() + _ECHO_SECONDS
+        give_up = time.monotonic() + timing.PROBE_ECHO
         while not _ends_with(screen := (await self._look_again()).view, sentinel):
             if time.monotonic() >= give_up:
                 await self._paste(_YANK if first and self._observation.state.shell else BACKSPACE)

@@ -4,6 +4,7 @@ import time
 
 from tmux_mcp.errors import Refused
 from tmux_mcp.model import Screen
+from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.observer import Observer, pane_closed
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.run.empty_line import EmptyLine, half_typed, left_behind
@@ -11,11 +12,6 @@ from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.shell.dialects import interactive_dialect
 from tmux_mcp.terminal.terminal import Terminal
-
-_STARTUP_SECONDS = 60.0
-_PROMPT_HOOK_SECONDS = 3.0  # from a command's end marker to the next prompt
-_SLOW_HOOK_SECONDS = 15.0  # the same, where the shell would announce its prompt
-_GRACE_SECONDS = 0.5
 
 _UNSETTLED = (Activity.BUSY, Activity.QUESTION)
 _ADVICE = {
@@ -52,7 +48,7 @@ class Readiness:
         observation = await self._observe(screen)
         if keys := left_behind(self._watch, observation.view):
             await self._term.backend.paste(self._watch.pane_id, keys)
-            await self._watch.changed(_GRACE_SECONDS)
+            await self._watch.changed(timing.PROMPT_GRACE)
             observation = await self._observe()
         while True:
             if self._is_ready(observation):
@@ -62,7 +58,7 @@ class Readiness:
                 raise self._refusal(observation)
             if time.monotonic() >= self._until:
                 raise self._refusal(observation, "has shown no shell prompt yet, and is running {program}")
-            await self._watch.changed(0.02)
+            await self._watch.changed(timing.RECHECK)
             observation = await self._observe()
 
     async def clear_to_type(self, sight: Observation) -> bytes:
@@ -70,7 +66,7 @@ class Readiness:
 
     async def _observe_soon(self) -> Observation:
         if self._observer.is_current:
-            await self._watch.changed(0.02)
+            await self._watch.changed(timing.RECHECK)
         return await self._observe()
 
     async def _observe(self, screen: Screen | None = None) -> Observation:
@@ -84,44 +80,49 @@ class Readiness:
         if state.activity is not Activity.PROMPT or self._runs_job_here(observation):
             return False
         if state.shell and foreground and (foreground.unread or state.shell.runnable):
-            return self._waited > _GRACE_SECONDS and not foreground.unread
+            return self._waited > timing.PROMPT_GRACE and not foreground.unread
         # The shell sets its modes first and draws its prompt after, unless it has none.
         left = prompts.before_cursor(observation.view)
         if left in self._watch.empty_prompts and left:
             return True
-        return self._observer.quiet_for >= (0.03 if left.strip() else _GRACE_SECONDS) or self._waited > 1
+        return (
+            self._observer.quiet_for >= (timing.PROMPT_DRAWN if left.strip() else timing.PROMPT_GRACE)
+            or self._waited > timing.PROMPT_NEVER_QUIET
+        )
 
     def _runs_job_here(self, observation: Observation) -> bool:
         """A prompt from inside a job, as `read -e` shows, is not the shell's own."""
         shell = observation.state.shell
         return any(
-            job.shell_pid == shell.pid if shell else job.shell_pid is None and self._observer.quiet_for < 0.4
+            job.shell_pid == shell.pid
+            if shell
+            else job.shell_pid is None and self._observer.quiet_for < timing.RELAYED_JOB_QUIET
             for job in self._watch.jobs
         )
 
     def _may_become_ready(self, observation: Observation) -> bool:
         activity = observation.state.activity
         if activity is Activity.PROMPT:
-            return self._waited < 2
+            return self._waited < timing.PROMPT_IN_DOUBT
         left = prompts.before_cursor(observation.view)
         if activity not in _UNSETTLED or prompts.asks_question(left):
             return False
         if self._is_starting(observation):
             return True
         if self._watch.jobs and self._watch.jobs[-1].shell_pid is not None and observation.state.shell is None:
-            return self._waited < _GRACE_SECONDS
+            return self._waited < timing.PROMPT_GRACE
         at_work = self._watch.paste_mode.ever_switched and not self._watch.paste_mode.prompted_since_job
-        hook_seconds = _SLOW_HOOK_SECONDS if at_work else _PROMPT_HOOK_SECONDS
+        hook_seconds = timing.SLOW_PROMPT_HOOK if at_work else timing.PROMPT_HOOK
         just_finished = time.monotonic() - self._watch.last_job_end < hook_seconds
         recording = self._watch.recordings.get(self._term.client)
-        return (just_finished and bool(recording and recording.job)) or self._waited < _GRACE_SECONDS
+        return (just_finished and bool(recording and recording.job)) or self._waited < timing.PROMPT_GRACE
 
     def _is_starting(self, observation: Observation) -> bool:
         """A young shell that has never prompted is still reading its start-up files."""
         if observation.foreground is None:
             return not any(observation.screen.rows)
         shell = observation.state.shell or observation.foreground.root
-        if time.monotonic() - shell.started > _STARTUP_SECONDS or self._runs_job_here(observation):
+        if time.monotonic() - shell.started > timing.SHELL_STARTUP or self._runs_job_here(observation):
             return False
         if shell.pid != observation.foreground.root.pid:
             return True  # a shell started from another, whose prompts are still on the screen
