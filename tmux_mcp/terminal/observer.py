@@ -1,11 +1,12 @@
-"""Looks at a watched pane as cheaply as possible, and brings its jobs up to date."""
+"""Observes a watched pane as cheaply as possible, and brings its jobs up to date."""
 
 import time
 from dataclasses import replace
 
-from tmux_mcp.errors import NotFound
+from tmux_mcp.errors import Ability, NotFound, Step
 from tmux_mcp.model import Foreground, Screen
 from tmux_mcp.terminal import timing
+from tmux_mcp.terminal.pane.events import BusyAgain, CommandStart, Event, NoMarkComing, SeemsOver, events_on_screen
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen import prompts
@@ -16,6 +17,8 @@ from tmux_mcp.terminal.terminal import Terminal
 
 
 class Observer:
+    """Takes one call's observations of a pane, and reuses the last while nothing can have changed."""
+
     def __init__(self, term: Terminal, watch: Watch) -> None:
         self._backend, self._watch = term.backend, watch
         self._last: Observation | None = None
@@ -25,12 +28,12 @@ class Observer:
     @property
     def quiet_for(self) -> float:
         """Seconds without output, counted from when this observer began."""
-        return time.monotonic() - max(self._changed_at, self._watch.last_output)
+        return time.monotonic() - max(self._changed_at, self._watch.stream.last_output)
 
     @property
     def is_current(self) -> bool:
-        """Whether the tap has brought nothing since the last look."""
-        return self._watch.chunks == self._chunks
+        """Whether the stream has brought nothing since the last look."""
+        return self._watch.stream.chunks == self._chunks
 
     async def observe(self, screen: Screen | None = None) -> Observation | None:
         """None once the pane is gone. `screen` is a look that the caller has just taken."""
@@ -45,31 +48,34 @@ class Observer:
         return observation
 
     async def confirms(self, sight: Observation) -> bool:
-        """Call before typing on the strength of an observation. One that was reused rests on the tap, which can lag."""
+        """Whether the pane still matches this observation. Call it before typing: a reused one may be stale."""
         if self._looked_at >= self._began_at:
             return True
         self._chunks = -1
         if await self.observe() == sight:
             return True
-        self._chunks, self._changed_at = -1, time.monotonic()  # the tap is behind, so the next look is a real one too
+        self._chunks, self._changed_at = (
+            -1,
+            time.monotonic(),
+        )  # the stream is behind, so the next look is a real one too
         return False
 
     async def _see(self, screen: Screen | None) -> Observation:
         last, watch = self._last, self._watch
-        # With a silent tap and the same processes, the screen cannot have changed.
-        fresh = watch.tapped and self.is_current and time.monotonic() - self._looked_at < timing.SCREEN_LIFETIME
+        # With a silent stream and the same processes, the screen cannot have changed.
+        fresh = watch.stream.is_open and self.is_current and time.monotonic() - self._looked_at < timing.SCREEN_LIFETIME
         if fresh and last and last.foreground and await self._backend.foreground(last.screen.pane) == last.foreground:
             return last
         # Output may have come while the caller took its look, so that one is never reused.
-        self._chunks, self._looked_at = -1 if screen else watch.chunks, time.monotonic()
+        self._chunks, self._looked_at = -1 if screen else watch.stream.chunks, time.monotonic()
         screen = screen or await self._backend.look(watch.pane_id)
-        if last and not watch.tapped and _content(screen) != _content(last.screen):
+        if last and not watch.stream.is_open and _content(screen) != _content(last.screen):
             self._changed_at = time.monotonic()
         foreground = None if screen.pane.dead else await self._backend.foreground(screen.pane)
         watch.saw(screen)
-        return Observation(screen, foreground, self._judge(screen, foreground))
+        return Observation(screen, foreground, self._state_of(screen, foreground))
 
-    def _judge(self, screen: Screen, foreground: Foreground | None) -> State:
+    def _state_of(self, screen: Screen, foreground: Foreground | None) -> State:
         """Corrects one look by what came before it."""
         jobs = self._watch.jobs
         if jobs and jobs[-1].before.pane.alternate_screen and foreground and foreground.canonical:
@@ -83,31 +89,35 @@ class Observer:
     async def _update_jobs(self, observation: Observation) -> None:
         changed = self._last is None or self._last.screen != observation.screen
         for job in list(self._watch.jobs):
-            if job.markers.visible and not job.started and _left_its_shell(job, observation):
-                job.count_as_started()  # a full-screen program covered the start marker before it was seen
-            if job.markers.visible and changed and observation.state.activity is not Activity.FULLSCREEN:
-                if not observation.state.redrawn:
-                    job.read_screen((await look_back_to(self._backend, job.before, observation.screen)).lines)
-                elif job.shell_pid is None:
-                    job.read_screen(observation.view.lines)
-            if job.started and self.quiet_for >= timing.END_MARK_GRACE and _is_over(job, observation):
-                self._end_unless_marker_may_come(job)
+            if job.markers.visible:
+                self._watch.tell(job, *await self._events_on_screen(job, observation, changed))
+            if self.quiet_for >= timing.END_MARK_GRACE and _is_over(job, observation):
+                self._settle(job)
             else:
-                job.seemed_over_at = None
+                self._watch.tell(job, BusyAgain())
         if observation.state.activity is Activity.EXITED:
             self._watch.end_jobs_with_pane(observation.screen.pane.exit_code)
-        self._watch.forget_ended_jobs()
 
-    def _end_unless_marker_may_come(self, job: Job) -> None:
-        """It may have ended just now, with its last output still in the tap or newer than the screen."""
-        job.seemed_over_at = job.seemed_over_at or time.monotonic()
+    async def _events_on_screen(self, job: Job, observation: Observation, changed: bool) -> list[Event]:
+        state = observation.state
+        # A full-screen program can cover the start mark before it is seen.
+        covered = not job.started and _left_its_shell(job, observation)
+        events: list[Event] = [CommandStart(job.markers.nonce)] if covered else []
+        if not changed or state.activity is Activity.FULLSCREEN or (state.redrawn and job.shell_pid):
+            return events
+        view = observation.view if state.redrawn else await look_back_to(self._backend, job.before, observation.screen)
+        return events + events_on_screen(job.markers, view.lines, started=job.started or covered)
+
+    def _settle(self, job: Job) -> None:
+        """It may have ended just now, with its last output still in the stream or newer than the screen."""
+        self._watch.tell(job, SeemsOver(time.monotonic()))
         none_due = job.ending in (Ending.LEAVES, Ending.REPLACES) or (job.lost and not job.markers.visible)
-        if none_due or self._began_at - job.seemed_over_at >= timing.END_MARK_GRACE:
-            job.end_unmarked()
+        if job.seemed_over_at and (none_due or self._began_at - job.seemed_over_at >= timing.END_MARK_GRACE):
+            self._watch.tell(job, NoMarkComing())
 
 
 def pane_closed(pane_id: str) -> NotFound:
-    return NotFound(f"Pane {pane_id} has closed. See tmux_list_panes for another.")
+    return NotFound(f"Pane {pane_id} has closed.", next_steps=[Step("see ", Ability.LIST_PANES, " for another")])
 
 
 def _content(screen: Screen) -> object:

@@ -15,7 +15,7 @@ from tmux_mcp.model import Mask, Pane, Screen, Submission, Target
 from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.output.spool import Spool
-from tmux_mcp.terminal.pane.job import Jobs
+from tmux_mcp.terminal.pane.history import Jobs
 from tmux_mcp.terminal.pane.locks import LockFile
 from tmux_mcp.terminal.pane.watch import Watch
 

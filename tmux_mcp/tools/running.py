@@ -10,7 +10,8 @@ from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal.fleet import surveying
 from tmux_mcp.terminal.run.command import run_command
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.wait.loop import Goal, wait_on_job, wait_on_pane
+from tmux_mcp.terminal.wait.loop import wait_on_job, wait_on_pane
+from tmux_mcp.terminal.wait.rules import Goal
 from tmux_mcp.terminal.windows import lifecycle
 from tmux_mcp.tools.arguments import Awaiting, PaneIds, Seconds, SomeText, Targeted
 from tmux_mcp.tools.tool import READS_SCREENS, tool

@@ -5,9 +5,9 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.terminal.output.test_renderer import fold
 
 from tests.support.fuzzing import costly, cuts, made_of, split
+from tests.terminal.output.test_renderer import fold
 from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal.output import paging
 from tmux_mcp.terminal.output.clipping import REPLY_CHARS, clip

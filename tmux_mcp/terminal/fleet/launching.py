@@ -22,7 +22,8 @@ from tmux_mcp.terminal.run.command import run_command
 from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.wait.loop import Goal, Wait
+from tmux_mcp.terminal.wait.loop import Wait
+from tmux_mcp.terminal.wait.rules import Goal
 
 _PANE_WIDTH, _PANE_HEIGHT = 80, 24
 _SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ssh")

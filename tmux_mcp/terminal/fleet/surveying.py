@@ -14,7 +14,8 @@ from tmux_mcp.terminal.read.capture import last_lines
 from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.state import Activity, detect_state
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.wait.loop import STATUS_OF, Goal, wait_on_pane
+from tmux_mcp.terminal.wait.loop import wait_on_pane
+from tmux_mcp.terminal.wait.rules import STATUS_OF, Goal
 
 _FACTS_CHARS = 130  # what a pane's facts take, beside its text
 _FEWEST_CHARS = 100

@@ -13,7 +13,8 @@ from tmux_mcp.terminal.input import bursts
 from tmux_mcp.terminal.input.preview import preview_input
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.wait.loop import Goal, Wait
+from tmux_mcp.terminal.wait.loop import Wait
+from tmux_mcp.terminal.wait.rules import Goal
 
 Strokes = Callable[[Pane], Sequence[bytes]]  # arrow keys depend on the pane's mode
 

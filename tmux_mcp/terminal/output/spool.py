@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
-from tmux_mcp.errors import BackendFailure
+from tmux_mcp.errors import Ability, BackendFailure, Step
 from tmux_mcp.store.scratch import Scratch
 
 MEGABYTE = 1 << 20
@@ -27,6 +27,8 @@ class Extent:
 
 @dataclass
 class _Segment:
+    """One file of a log."""
+
     path: Path
     extent: Extent
 
@@ -98,7 +100,8 @@ class Log:
                         data += file.read(size - len(data))
                 except OSError as error:
                     raise BackendFailure(
-                        f"The stored output cannot be read: {error.strerror}. Try tmux_capture_pane."
+                        f"The stored output cannot be read: {error.strerror}.",
+                        next_steps=[Step("try ", Ability.CAPTURE)],
                     ) from None
             position -= segment.extent.size
         return data

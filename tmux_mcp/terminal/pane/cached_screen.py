@@ -1,4 +1,4 @@
-"""A look at the prompt after a command, so that the next command need not wait for one."""
+"""Caches the prompt after a command, so that the next command need not capture it."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,8 @@ from tmux_mcp.model import Foreground, Pane, Screen
 
 @dataclass(frozen=True)
 class CachedScreen:
+    """A screen, with the state of the line editor that slept while it was captured."""
+
     screen: Screen
     _editor: Foreground
 

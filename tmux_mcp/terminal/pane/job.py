@@ -1,42 +1,60 @@
-"""A job is one command that was run in a pane: its output, and how it ended."""
+"""One command that was run in a pane: its output, and how it ended."""
 
-import itertools
 from contextlib import suppress
+from enum import Enum, auto
 from pathlib import Path
 
-from tmux_mcp.errors import NotFound
 from tmux_mcp.model import Facts, Screen, Status
 from tmux_mcp.terminal.output.spool import Spool
 from tmux_mcp.terminal.output.transcript import Transcript
+from tmux_mcp.terminal.pane import events
 from tmux_mcp.terminal.shell.endings import Ending
-from tmux_mcp.terminal.shell.markers import Kind, Marker, MarkerReader, Markers
+from tmux_mcp.terminal.shell.markers import MarkerReader, Markers
 
-_JOBS_KEPT = 1000
 _INTERRUPTED = 130
 
 
+class Phase(Enum):
+    """How far a job has come."""
+
+    STARTING = auto()  # typed, and the shell has not said that it began
+    RUNNING = auto()
+    SETTLING = auto()  # it seems over, and its end mark may yet come
+    ENDED = auto()
+
+
 class Job:
-    def __init__(self, client: str, before: Screen, markers: Markers, spool: Spool) -> None:
+    """One command in one pane. Only `apply` changes it."""
+
+    def __init__(
+        self, client: str, before: Screen, markers: Markers, spool: Spool, shell_pid: int | None = None
+    ) -> None:
         self.id = 0
         self.client, self.before, self.markers = client, before, markers
         self.pane_id = before.pane.id
+        self.shell_pid = shell_pid  # None for a shell behind a relay
+        self.phase = Phase.STARTING
         self.output = Transcript(spool)
-        self.shell_pid: int | None = None  # None for a shell on another machine
-        self.receipt: Path | None = None
         self.ending = Ending.NONE
+        self.receipt: Path | None = None
         self.hello: str | None = None
         self.previous_status: int | None = None
+        self.seemed_over_at: float | None = None
         self.exit_code: int | None = None
-        self.ended = self.pane_exited = self.end_reported = self._interrupted = False
-        self.seemed_over_at: float | None = None  # though no end marker had come
-        self.lines_seen = 0
+        self.pane_exited = False
         self.lost: str | None = None  # what part of the output is missing, where it cannot be counted
+        self.lines_seen, self.end_reported = 0, False  # by the client
+        self._interrupted = False
         self._spool = spool
         self._reader = MarkerReader(markers.nonce)
 
     @property
     def started(self) -> bool:
         return self.previous_status is not None
+
+    @property
+    def ended(self) -> bool:
+        return self.phase is Phase.ENDED
 
     @property
     def status(self) -> Status | None:
@@ -56,41 +74,41 @@ class Job:
             "note": "ended_without_exit_code" if self.status is Status.IDLE else None,
         }
 
-    def count_as_started(self) -> None:
-        """For when the start marker went unseen."""
-        self.previous_status = self.previous_status or 0
-
-    def feed(self, data: bytes) -> bytes:
-        """Takes in the pane's stream. Returns what came after the command ended."""
-        if self.markers.visible:
-            return b""
-        rest = b""
-        for piece in self._reader.feed(data):
-            if isinstance(piece, Marker):
-                self._obey(piece)
-            elif self.ended:
-                rest += piece
-            elif self.started:
-                self.output.feed(piece)
-                self._interrupted |= piece.startswith(b"^C")
-        return rest
-
-    def read_screen(self, lines: list[str]) -> None:
-        """With visible markers, takes the output afresh from the screen and its scrollback."""
-        found = {
-            marker.kind: (at, marker)
-            for at, line in enumerate(lines)
-            if self.markers.nonce in line and (marker := self.markers.on_line(line))
-        }
-        if self.started or Kind.START in found or Kind.END in found:
-            start = found[Kind.START][0] + 1 if Kind.START in found else 0
-            end = found[Kind.END][0] if Kind.END in found else len(lines)
-            self.lost = None if Kind.START in found else "start_of_output_left_the_scrollback"
-            self.count_as_started()
-            self.output.discard()
-            self.output = Transcript.of(self._spool, "\n".join(lines[start:end]))
-        for _, marker in found.values():
-            self._obey(marker)
+    def apply(self, event: events.Event) -> None:
+        match event:
+            case events.Reported() if self.ended:
+                self.end_reported = True
+            case events.Reported():
+                self.lines_seen = self.output.line_count  # its last line is shown again, as it may yet grow
+            case _ if self.ended:
+                pass
+            case events.Output(data) if self.started and not self.markers.visible:
+                self.output.feed(data)
+                self._interrupted |= data.startswith(b"^C")
+            case events.ScreenOutput(text, from_start):
+                self._start(0)
+                self.lost = None if from_start else "start_of_output_left_the_scrollback"
+                self.output.discard()
+                self.output = Transcript.of(self._spool, text)
+            case events.Gap(what) if not self.markers.visible:
+                self.lost = what
+            case events.ScriptSent(ending, receipt):
+                self.ending, self.receipt = ending, receipt
+            case events.Hello(self.markers.nonce, value):
+                self.hello = value
+            case events.CommandStart(self.markers.nonce, previous_status):
+                self._start(previous_status)
+            case events.SeemsOver(at) if self.phase is Phase.RUNNING:
+                self.phase, self.seemed_over_at = Phase.SETTLING, at
+            case events.BusyAgain() if self.phase is Phase.SETTLING:
+                self.phase, self.seemed_over_at = Phase.RUNNING, None
+            case events.CommandEnd(self.markers.nonce, exit_code):
+                self._end(exit_code)
+            case events.NoMarkComing():
+                self._end(self._unmarked_exit_code())
+            case events.PaneExited(exit_code):
+                self.pane_exited, self.lost = True, self.lost if self.markers.visible else None
+                self._end(exit_code)
 
     def read_receipt(self) -> int | None:
         if self.receipt:
@@ -98,49 +116,42 @@ class Job:
                 return int(self.receipt.read_text())
         return None
 
-    def end(self, exit_code: int | None) -> None:
-        if not self.ended:
-            self.ended, self.exit_code = True, exit_code
-            self.output.close()
-            if self.receipt:
-                self.receipt.unlink(missing_ok=True)
+    def _start(self, previous_status: int) -> None:
+        self.previous_status = previous_status or self.previous_status or 0
+        if self.phase is Phase.STARTING:
+            self.phase = Phase.RUNNING
 
-    def end_unmarked(self) -> None:
-        """The shell is gone or back at a prompt, and no end marker came."""
+    def _end(self, exit_code: int | None) -> None:
+        self.phase, self.exit_code = Phase.ENDED, exit_code
+        self.output.close()
+        if self.receipt:
+            self.receipt.unlink(missing_ok=True)
+
+    def _unmarked_exit_code(self) -> int | None:
         code = self.previous_status if self.ending is Ending.LEAVES else self.read_receipt()
         # In bash, a command that assigns PROMPT_COMMAND drops the hook that would report a Ctrl-C.
-        hook_lost = self._interrupted and self.shell_pid and self.ending is Ending.NONE and not self.pane_exited
-        self.end(_INTERRUPTED if code is None and hook_lost else code)
+        hook_lost = self._interrupted and self.shell_pid and self.ending is Ending.NONE
+        return _INTERRUPTED if code is None and hook_lost else code
 
-    def _obey(self, marker: Marker) -> None:
-        number = int(marker.value) if marker.value.isdigit() else None
-        if marker.kind is Kind.HELLO:
-            self.hello = marker.value
-        elif marker.kind is Kind.START:
-            self.previous_status = number or 0
-        else:
-            self.end(number)
+    # Released ways to apply an event.
 
+    def count_as_started(self) -> None:
+        self.apply(events.CommandStart(self.markers.nonce))
 
-class Jobs:
-    """The latest jobs, by number."""
+    def feed(self, data: bytes) -> bytes:
+        """Returns what came after the command ended."""
+        rest = b""
+        for piece in () if self.markers.visible else self._reader.feed(data):
+            rest += piece if self.ended and isinstance(piece, bytes) else b""
+            self.apply(events.event_of(piece))
+        return rest
 
-    def __init__(self) -> None:
-        self._numbers = itertools.count(1)
-        self._jobs: dict[int, Job] = {}
+    def read_screen(self, lines: list[str]) -> None:
+        for event in events.events_on_screen(self.markers, lines, started=self.started):
+            self.apply(event)
 
-    def add(self, job: Job) -> None:
-        job.id = next(self._numbers)
-        self._jobs[job.id] = job
-        if len(self._jobs) > _JOBS_KEPT and (old := next((j for j in self._jobs.values() if j.ended), None)):
-            old.output.discard()
-            del self._jobs[old.id]
+    def end(self, exit_code: int | None) -> None:
+        self.apply(events.CommandEnd(self.markers.nonce, exit_code))
 
-    def get(self, number: int, client: str) -> Job:
-        job = self._jobs.get(number)
-        if job is None or job.client != client:
-            raise NotFound(
-                f"Job {number} not found. Use the job= number from a reply of tmux_run_command; "
-                f"the last {_JOBS_KEPT} are kept while this server runs."
-            )
-        return job
+    def end_unmarked(self) -> None:
+        self.apply(events.NoMarkComing())

@@ -1,4 +1,4 @@
-"""Turns at a pane: among this server's calls, and among all of this user's servers."""
+"""Locks on a pane, which hold among this server's calls and among all of this user's servers."""
 
 import errno
 import fcntl
@@ -10,21 +10,23 @@ from enum import IntEnum
 
 import anyio
 
-from tmux_mcp.errors import Refused
+from tmux_mcp.errors import Ability, Refused, Step
 from tmux_mcp.model import Pane
 from tmux_mcp.terminal import timing
 
 
 class LockKind(IntEnum):
+    """What a lock keeps others from doing."""
+
     INPUT = 0  # held while typing
     COMMAND = 1  # held while a command is awaited
 
 
 _REFUSALS = {
-    LockKind.INPUT: "is being typed into by another call. Nothing was typed. Try again",
+    LockKind.INPUT: ("is being typed into by another call", [Step("try again")]),
     LockKind.COMMAND: (
-        "is busy with the command of another call. Nothing was typed. "
-        "Wait for it with tmux_wait, or run this one in a new pane from tmux_create_window"
+        "is busy with the command of another call",
+        [Step("wait for it with ", Ability.WAIT), Step("run this one in a new pane from ", Ability.CREATE_WINDOW)],
     ),
 }
 
@@ -67,8 +69,10 @@ class LockFile:
 
 
 class PaneLock:
+    """Lets one call at a time type in a pane, or run a command there."""
+
     def __init__(self, purpose: LockKind, shared: LockFile) -> None:
-        self._purpose, self._shared = purpose, shared
+        self._kind, self._shared = purpose, shared
         self._lock = anyio.Lock(fast_acquire=True)
 
     @property
@@ -79,7 +83,7 @@ class PaneLock:
     async def taken(self, pane: Pane, until: float) -> AsyncIterator[bool]:
         """Yields whether it had to wait."""
         owner = pane.server_pid or pane.pid  # every tmux has a %0, and a respawn changes the pane's own process
-        byte, waited = (owner << 32 | int(pane.id[1:])) * len(LockKind) + self._purpose, self.is_taken
+        byte, waited = (owner << 32 | int(pane.id[1:])) * len(LockKind) + self._kind, self.is_taken
         if waited:
             with anyio.move_on_after(until - time.monotonic()) as queued:
                 await self._lock.acquire()
@@ -100,4 +104,5 @@ class PaneLock:
             self._lock.release()
 
     def _refusal(self, pane: Pane) -> Refused:
-        return Refused(f"Pane {pane.id} {_REFUSALS[self._purpose]}.")
+        cause, steps = _REFUSALS[self._kind]
+        return Refused(f"Pane {pane.id} {cause}. Nothing was typed.", next_steps=steps)

@@ -1,4 +1,7 @@
-"""A line editor turns bracketed paste on at its prompt, and off when it takes a line. That shows through ssh too."""
+"""Follows a pane's bracketed-paste mode.
+
+A line editor turns it on at its prompt, and off when it takes a line. That shows through ssh too.
+"""
 
 from dataclasses import dataclass
 
@@ -8,6 +11,8 @@ _ON, _OFF = _SWITCH + b"h", _SWITCH + b"l"
 
 @dataclass
 class PasteMode:
+    """Whether bracketed paste is on, and what its switching says about the prompt after a job."""
+
     ever_switched: bool = False
     on: bool = False
     prompted_since_job: bool = True

@@ -1,4 +1,4 @@
-"""What a pane has printed since one client last typed there."""
+"""A pane's response to a client's input, and the search for a pattern in it."""
 
 from dataclasses import dataclass, field
 
@@ -6,6 +6,7 @@ from tmux_mcp.model import Screen
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal.output.echo import Echo
 from tmux_mcp.terminal.output.transcript import Transcript
+from tmux_mcp.terminal.pane.events import Event, Gap, Output
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.screen.state import Activity
 
@@ -15,6 +16,8 @@ _ECHO_SLACK = 65_536
 
 @dataclass(eq=False)
 class Response:
+    """What a pane has printed since one client last typed there, and what that client typed."""
+
     transcript: Transcript
     before: Screen | None = None  # None if the client has not typed, and so the whole screen counts
     activity_before: Activity | None = None
@@ -22,6 +25,13 @@ class Response:
     unsent_line: str = ""  # typed and not yet submitted
     job: Job | None = None  # its output comes first; the transcript has what followed it
     streamed: bool = True  # False if the stream has gaps, so that the scrollback must serve
+
+    def apply(self, event: Event) -> None:
+        if isinstance(event, Gap):
+            self.streamed = False
+            self.transcript.close()
+        elif isinstance(event, Output) and self.streamed and (self.job is None or self.job.ended):
+            self.transcript.feed(event.data)
 
 
 class Scanner:

@@ -2,19 +2,20 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import anyio
 
-from tmux_mcp.errors import BackendFailure, Refused
+from tmux_mcp.errors import Ability, BackendFailure, Refused, Step
 from tmux_mcp.model import Report, Screen, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import targets, timing
 from tmux_mcp.terminal.keys import ENTER
-from tmux_mcp.terminal.lines.pending import PendingLine
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.output.renderer import LineRenderer
 from tmux_mcp.terminal.output.transcript import Transcript
 from tmux_mcp.terminal.pane.cached_screen import can_keep_screen
+from tmux_mcp.terminal.pane.events import CommandStart, ScriptSent
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.response import Response
 from tmux_mcp.terminal.pane.watch import Watch
@@ -26,7 +27,8 @@ from tmux_mcp.terminal.shell.endings import ending_of
 from tmux_mcp.terminal.shell.markers import Markers
 from tmux_mcp.terminal.shell.scripts import Plan, script_for
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.wait.loop import Goal, Wait
+from tmux_mcp.terminal.wait.loop import Wait
+from tmux_mcp.terminal.wait.rules import Goal
 
 
 async def run_command(
@@ -40,8 +42,8 @@ async def run_command(
     await targets.refuse_own_pane(term, screen.pane)
     watch = term.watch(screen.pane.id)
     with watch.in_use():
-        async with watch.command_turn.taken(screen.pane, prompt_by) as queued:
-            async with watch.input_turn.taken(screen.pane, term.deadline) as waited:
+        async with watch.command_lock.taken(screen.pane, prompt_by) as queued:
+            async with watch.input_lock.taken(screen.pane, term.deadline) as waited:
                 job, observation = await _start(
                     term, watch, command, shown, None if queued or waited else screen, prompt_by
                 )
@@ -54,8 +56,8 @@ async def run_command(
 async def _start(
     term: Terminal, watch: Watch, command: str, shown: bool, screen: Screen | None, prompt_by: float
 ) -> tuple[Job, Observation]:
-    if not watch.tapped:
-        await watch.open_tap()
+    if not watch.stream.is_open:
+        await watch.follow()
         screen = None
     readiness = Readiness(term, watch, prompt_by)
     observation = await readiness.wait_for_prompt(screen)
@@ -79,17 +81,15 @@ class _Launch:
         self._pane = observation.view.pane
         self._check_link = watch.failure_check()
         self._sent = False  # all that the shell needs, whether or not it arrived
-        self._markers = Markers(visible=not watch.tapped or observation.state.redrawn)
-        self.job = Job(term.client, observation.screen, self._markers, term.spool)
+        self._markers = Markers(visible=not watch.stream.is_open or observation.state.redrawn)
+        shell = observation.state.shell
+        self.job = Job(term.client, observation.screen, self._markers, term.spool, shell.pid if shell else None)
 
     async def run(self) -> None:
         term, watch, state, foreground = self._term, self._watch, self._observation.state, self._observation.foreground
-        self.job.shell_pid = state.shell.pid if state.shell else None
-        watch.jobs.append(self.job)
-        watch.draft = PendingLine()
         after_job = Transcript(term.spool, LineRenderer(width=self._pane.width, keep_fullscreen=True))
         streamed = not self._markers.visible
-        watch.record(term.client, Response(after_job, self._observation.screen, job=self.job, streamed=streamed))
+        watch.begin(self.job, Response(after_job, self._observation.screen, job=self.job, streamed=streamed))
         try:
             if state.dialect and foreground and foreground.shares_files:
                 await self._through_file(state.dialect)
@@ -97,23 +97,21 @@ class _Launch:
                 await self._through_terminal()
         except BaseException as error:
             if self._sent and isinstance(error, BackendFailure):
-                self.job.count_as_started()
+                watch.tell(self.job, CommandStart(self._markers.nonce))
                 term.jobs.add(self.job)
                 raise BackendFailure(
-                    f"{error} The command may have started: call tmux_wait with job={self.job.id}."
+                    f"{error} The command may have started.",
+                    next_steps=[Step("call ", Ability.WAIT, f" with job={self.job.id}")],
                 ) from None
-            self.job.end(None)
-            watch.forget_ended_jobs()
-            del watch.recordings[term.client]
+            watch.abandon(self.job)
             raise
         term.jobs.add(self.job)
 
     async def _through_file(self, dialect: Dialect) -> None:
         path = self._term.scratch.path(self._markers.nonce)
-        self.job.receipt = path.with_suffix(".status")
         line = self._padded(delivery.local_line(dialect, path))
         try:
-            path.write_bytes(self._script(dialect, line).encode())
+            path.write_bytes(self._script(dialect, line, path.with_suffix(".status")).encode())
             self._sent = True
             await self._submit(line)
             await self._expect(lambda: self.job.started, timing.COMMAND_START)
@@ -127,27 +125,28 @@ class _Launch:
         await self._submit(line)
         await self._expect(lambda: self.job.hello is not None, 2 * timing.COMMAND_START)
         dialect, preamble = delivery.read_hello(self.job.hello or "")
-        payload = delivery.remote_payload(preamble + self._script(dialect, line, int(self._markers.visible)))
+        payload = delivery.remote_payload(preamble + self._script(dialect, line, None, int(self._markers.visible)))
         self._sent = True
         await self._term.backend.paste(self._pane.id, payload)
         await self._expect(
             lambda: self.job.started, timing.COMMAND_START + len(payload) / timing.RELAY_BYTES_PER_SECOND
         )
 
-    def _script(self, dialect: Dialect, line: str, rows_below_line: int = 0) -> str:
-        self.job.ending = ending_of(self._command, fish=dialect is Dialect.FISH)
+    def _script(self, dialect: Dialect, line: str, receipt: Path | None, rows_below_line: int = 0) -> str:
+        self._watch.tell(self.job, ScriptSent(ending_of(self._command, fish=dialect is Dialect.FISH), receipt))
         shown = delivery.display(
             self._command if self._shown else None, line, self._pane.cursor_x, self._pane.width, rows_below_line
         )
-        receipt = str(self.job.receipt or "/dev/null")
-        return script_for(dialect, Plan(self._command, self.job.ending, self._markers, shown, receipt))
+        return script_for(
+            dialect, Plan(self._command, self.job.ending, self._markers, shown, str(receipt or "/dev/null"))
+        )
 
     def _padded(self, line: str) -> str:
         return delivery.padded(line, self._pane.cursor_x, self._pane.width)
 
     async def _submit(self, line: str) -> None:
         await self._term.backend.paste(self._pane.id, self._first_keys + line.encode() + ENTER)
-        self._watch.probed_prompt = None
+        self._watch.probing(None)
 
     async def _expect(self, happened: Callable[[], bool], seconds: float) -> None:
         observer = Observer(self._term, self._watch)
@@ -159,8 +158,10 @@ class _Launch:
             if self.job.ended or time.monotonic() >= give_up:
                 raise Refused(
                     f"Pane {self._pane.id} looked like a shell prompt, but no shell started the command. "
-                    "See what is there with tmux_capture_pane, and type to it with tmux_send_text. "
-                    "tmux_run_command knows bash, zsh, fish and POSIX sh."
+                    "Commands run in bash, zsh, fish and POSIX sh.",
+                    next_steps=[
+                        Step("see what is there with ", Ability.CAPTURE, ", and type to it with ", Ability.SEND_TEXT)
+                    ],
                 )
             await self._watch.changed(timing.START_POLL if self._markers.visible else timing.START_RECHECK)
             if not happened() and (self._markers.visible or observer.quiet_for >= timing.START_RECHECK):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Awaitable, Callable
 
-from tmux_mcp.errors import Refused
+from tmux_mcp.errors import Ability, Refused, Step
 from tmux_mcp.model import Screen
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.keys import BACKSPACE
@@ -17,26 +17,30 @@ KILL_LINE = b" \x15"  # the space keeps readline from ringing the bell on an emp
 
 _YANK = b"\x19"
 _SENTINELS = ",=_"  # harmless even as vi commands
-_PROMPTS_KEPT = 200
 
 
 def half_typed(pane_id: str, text: str, cause: str = "has a half-typed line") -> Refused:
     return Refused(
-        f"Pane {pane_id} {cause}: {text.strip()[-200:]!r}. It is still there, and the command was not typed. "
-        "If it is yours, finish it with tmux_send_text or drop it with tmux_press_keys C-c; "
-        "otherwise use a new pane from tmux_create_window."
+        f"Pane {pane_id} {cause}: {text.strip()[-200:]!r}. It is still there, and the command was not typed.",
+        next_steps=[
+            Step("if it is yours, finish it with ", Ability.SEND_TEXT, " or drop it with ", Ability.PRESS_KEYS, " C-c"),
+            Step("else use a new pane from ", Ability.CREATE_WINDOW),
+        ],
     )
 
 
 def left_behind(watch: Watch, screen: Screen) -> bytes:
     """The keys that undo what a launch left, if it was cut short by a dropped link or a killed server."""
-    prompt, watch.probed_prompt = watch.probed_prompt, None
+    prompt = watch.probed_prompt
+    watch.probing(None)
     if prompt is not None and prompts.before_cursor(screen) in [prompt + each for each in _SENTINELS]:
         return BACKSPACE
     return b"\n" if delivery.awaits_payload(screen.lines) else b""
 
 
 class EmptyLine:
+    """Tests one prompt for typed text, by pressing a key there and watching the cursor."""
+
     def __init__(
         self, term: Terminal, watch: Watch, sight: Observation, look_again: Callable[[], Awaitable[Observation]]
     ) -> None:
@@ -59,17 +63,15 @@ class EmptyLine:
             raise half_typed(self._watch.pane_id, left, "is in the middle of a command that spans lines")
         if prompts.has_text_after_prompt(left) and left[-1].isalnum():
             raise half_typed(self._watch.pane_id, left + right)
-        self._watch.probed_prompt = left
+        self._watch.probing(left)
         try:
             if right.strip():
                 await self._check_right()
             await self._check_left()
         except Refused:
-            self._watch.probed_prompt = None
+            self._watch.probing(None)
             raise
-        if len(known) >= _PROMPTS_KEPT:
-            known.clear()
-        known[left] = right
+        self._watch.found_empty(left, right)
         return BACKSPACE
 
     async def _check_right(self) -> None:
@@ -99,7 +101,8 @@ class EmptyLine:
                 await self._paste(_YANK if first and self._observation.state.shell else BACKSPACE)
                 raise Refused(
                     f"Pane {self._watch.pane_id} does not echo keys as a shell prompt does; it may be in vi command "
-                    "mode. The command was not typed. Look with tmux_capture_pane, or use another pane."
+                    "mode. The command was not typed.",
+                    next_steps=[Step("look with ", Ability.CAPTURE), Step("use another pane")],
                 )
         return screen
 

@@ -2,7 +2,7 @@
 
 import time
 
-from tmux_mcp.errors import Refused
+from tmux_mcp.errors import Ability, Refused, Step
 from tmux_mcp.model import Screen
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.observer import Observer, pane_closed
@@ -14,29 +14,30 @@ from tmux_mcp.terminal.shell.dialects import interactive_dialect
 from tmux_mcp.terminal.terminal import Terminal
 
 _UNSETTLED = (Activity.BUSY, Activity.QUESTION)
+_TYPE_TO_IT = Step("type to it with ", Ability.SEND_TEXT)
 _ADVICE = {
     Activity.BUSY: (
         "is busy running {program}",
-        "Wait for it with tmux_wait, type to it with tmux_send_text, or stop it with tmux_press_keys C-c",
+        [Step("wait for it with ", Ability.WAIT), _TYPE_TO_IT, Step("stop it with ", Ability.PRESS_KEYS, " C-c")],
     ),
     Activity.QUESTION: (
         "is not at a shell prompt: {program} is waiting for input",
-        "Type to it with tmux_send_text, or leave it with tmux_press_keys C-c or C-d",
+        [_TYPE_TO_IT, Step("leave it with ", Ability.PRESS_KEYS, " C-c or C-d")],
     ),
     Activity.SECRET: (
         "is at a password prompt",
-        "Ask the person to type the secret there, or answer with tmux_send_text",
+        [Step("ask the person to type the secret there"), Step("answer with ", Ability.SEND_TEXT)],
     ),
     Activity.FULLSCREEN: (
         "is showing a full-screen program ({program})",
-        "Drive or quit it with tmux_press_keys and tmux_send_text",
+        [Step("drive or quit it with ", Ability.PRESS_KEYS, " and ", Ability.SEND_TEXT)],
     ),
-    Activity.EXITED: ("is dead: its process exited", "Remove it with tmux_kill_pane"),
+    Activity.EXITED: ("is dead: its process exited", [Step("remove it with ", Ability.KILL_PANE)]),
 }
 
 
 class Readiness:
-    """Used once, during the pane's input turn."""
+    """Decides whether one command may be typed in a pane. Use it while holding the pane's input lock."""
 
     def __init__(self, term: Terminal, watch: Watch, until: float) -> None:
         self._term, self._watch, self._until = term, watch, until
@@ -114,8 +115,8 @@ class Readiness:
         at_work = self._watch.paste_mode.ever_switched and not self._watch.paste_mode.prompted_since_job
         hook_seconds = timing.SLOW_PROMPT_HOOK if at_work else timing.PROMPT_HOOK
         just_finished = time.monotonic() - self._watch.last_job_end < hook_seconds
-        recording = self._watch.recordings.get(self._term.client)
-        return (just_finished and bool(recording and recording.job)) or self._waited < timing.PROMPT_GRACE
+        response = self._watch.responses.get(self._term.client)
+        return (just_finished and bool(response and response.job)) or self._waited < timing.PROMPT_GRACE
 
     def _is_starting(self, observation: Observation) -> bool:
         """A young shell that has never prompted is still reading its start-up files."""
@@ -141,11 +142,15 @@ class Readiness:
         )
         if may_be_shell and state.activity in _UNSETTLED and prompts.has_text_after_prompt(line):
             return half_typed(self._watch.pane_id, line)
-        usual_cause, advice = _ADVICE.get(state.activity, _ADVICE[Activity.QUESTION])
+        usual_cause, steps = _ADVICE.get(state.activity, _ADVICE[Activity.QUESTION])
         if may_be_shell and state.activity in _UNSETTLED and not line.strip():
-            advice += ". If only background output hides the prompt, tmux_press_keys Enter brings it back"
+            steps = [
+                *steps,
+                Step("bring back a prompt that background output hides with ", Ability.PRESS_KEYS, " Enter"),
+            ]
+        cause = (cause or usual_cause).format(program=state.program)
         job = f" (job {self._watch.jobs[-1].id})" if self._watch.jobs else ""
         return Refused(
-            f"Pane {self._watch.pane_id} {(cause or usual_cause).format(program=state.program)}{job}. "
-            f"Nothing was typed. {advice}; or run the command in a new pane from tmux_create_window."
+            f"Pane {self._watch.pane_id} {cause}{job}. Nothing was typed.",
+            next_steps=[*steps, Step("run the command in a new pane from ", Ability.CREATE_WINDOW)],
         )

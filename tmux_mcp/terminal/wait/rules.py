@@ -1,0 +1,133 @@
+"""Decides whether a wait is over, from values and a clock alone."""
+
+from dataclasses import dataclass
+
+from tmux_mcp.model import Status
+from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal.screen.state import Activity, State
+from tmux_mcp.terminal.timing import WaitTiming
+
+STATUS_OF = {
+    Activity.PROMPT: Status.IDLE,
+    Activity.QUESTION: Status.NEEDS_INPUT,
+    Activity.SECRET: Status.NEEDS_SECRET,
+    Activity.FULLSCREEN: Status.FULLSCREEN,
+}
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What a wait is for, and until when on the monotonic clock."""
+
+    until: float
+    pattern: Pattern | None = None
+    idle: float | None = None  # wait for this much quiet, whatever state the pane was already in
+    give_up_when_quiet: float | None = None  # for an answer to input, from a program that shows no prompt
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """What a wait has learnt so far. Times are on the monotonic clock."""
+
+    quiet_since: float
+    looked_at: float  # when the last observation began, or the wait if there was none
+    state_since: float  # the same, for the first observation of `state`
+    state: State | None = None
+    blank_screen: bool = False
+    states_before: frozenset[Activity | None] = frozenset()  # those that the pane was already in
+    matched: bool = False
+    pane_gone: bool = False
+    on_job_alone: bool = False  # rather than on all that the pane printed since the client typed
+    has_job: bool = False
+    job_settling: bool = False
+    job_status: Status | None = None
+    streamed: bool = True  # output comes as it is printed, and so quiet needs no look
+    polled: bool = False  # what is awaited shows only on the screen
+
+
+@dataclass(frozen=True)
+class Done:
+    """The wait is over. `why` is for the debug log."""
+
+    status: Status
+    why: str
+
+
+@dataclass(frozen=True)
+class Observe:
+    """The wait needs a new observation."""
+
+
+@dataclass(frozen=True)
+class Sleep:
+    """Nothing is due before this time, unless the pane prints."""
+
+    until: float
+
+
+def next_step(goal: Goal, progress: Progress, now: float, timing: WaitTiming) -> Done | Observe | Sleep:
+    if done := _by_event(progress) or _by_state(goal, progress, timing) or _by_quiet(goal, progress, now, timing):
+        return done
+    if now >= goal.until:
+        return Done(Status.RUNNING, "the time is up") if progress.looked_at >= goal.until else Observe()
+    due = _next_look(goal, progress, now, timing)
+    return Sleep(min(due, goal.until)) if due > now else Observe()
+
+
+def _by_event(progress: Progress) -> Done | None:
+    if progress.matched:
+        return Done(Status.MATCHED, "the pattern was found")
+    if progress.job_status:
+        return Done(progress.job_status, "the job ended")
+    return Done(Status.PANE_EXITED, "the pane's process ended") if progress.pane_gone else None
+
+
+def _by_state(goal: Goal, progress: Progress, timing: WaitTiming) -> Done | None:
+    """A state counts once two observations agree on it and the output has stopped."""
+    state = progress.state
+    if state is None or state.activity not in STATUS_OF or not _two_looks_agree(progress):
+        return None
+    at_prompt = state.activity is Activity.PROMPT
+    # A job that shows a prompt is a shell of its own, such as ssh.
+    status = Status.NEEDS_INPUT if at_prompt and progress.on_job_alone else STATUS_OF[state.activity]
+    if (goal.pattern or goal.idle) and (status is Status.IDLE or state.activity in progress.states_before):
+        return None
+    if status is Status.FULLSCREEN and progress.looked_at - progress.state_since >= timing.fullscreen_settles:
+        return Done(status, f"{state.program} has kept the full screen")
+    # A prompt under a running job needs time to show that no end mark is coming.
+    sure = state.sure and not progress.blank_screen and not (progress.has_job and at_prompt)
+    if progress.looked_at - progress.quiet_since < (timing.quiet_when_sure if sure else timing.quiet_when_unsure):
+        return None
+    evidence = "the system" if state.sure else "the screen alone"
+    return Done(status, f"{state.program} is quiet, and in state {state.activity.name} by {evidence}")
+
+
+def _by_quiet(goal: Goal, progress: Progress, now: float, timing: WaitTiming) -> Done | None:
+    if progress.state is None:
+        return None
+    if goal.idle:
+        enough, confirmed = goal.idle, progress.streamed or _two_looks_agree(progress)
+    elif goal.give_up_when_quiet:
+        # On a busy machine the time can be up before the looks that would have given a better answer.
+        looked_late = progress.looked_at - progress.quiet_since >= timing.quiet_when_unsure
+        enough, confirmed = goal.give_up_when_quiet, looked_late and _two_looks_agree(progress)
+    else:
+        return None
+    is_over = confirmed and now - progress.quiet_since >= enough
+    return Done(Status.IDLE, f"nothing was printed for {enough:g} s") if is_over else None
+
+
+def _two_looks_agree(progress: Progress) -> bool:
+    """On the state. A job that seems over takes one more, to settle how it ended."""
+    return progress.looked_at > progress.state_since and not progress.job_settling
+
+
+def _next_look(goal: Goal, progress: Progress, now: float, timing: WaitTiming) -> float:
+    """Soon after output stops, then less and less often."""
+    looked_at, quiet_since = progress.looked_at, progress.quiet_since
+    quiet = now - quiet_since
+    longest_gap = timing.latest_poll if progress.polled else min(max(quiet / 3, timing.latest_look), timing.rarest_look)
+    due = max(quiet_since, looked_at) + max(timing.soonest_look, (looked_at - quiet_since) / 2)
+    if goal.idle is not None and quiet < goal.idle:
+        due = min(due, quiet_since + goal.idle)
+    return min(due, looked_at + longest_gap)
