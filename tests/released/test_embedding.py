@@ -3,15 +3,15 @@
 import os
 
 import anyio
+from tmux_mcp.backends.scratch import Scratch
+from tmux_mcp.policy.database import Database
 
 from tests.support.tmux import BINARY
 from tmux_mcp.backends.processes import PsTable
-from tmux_mcp.backends.scratch import Scratch
 from tmux_mcp.backends.tmux import options, process
 from tmux_mcp.backends.tmux.backend import TmuxBackend
 from tmux_mcp.backends.tmux.server import TmuxServer
 from tmux_mcp.policy.counters import Ledger, SharedCounters
-from tmux_mcp.policy.database import Database
 from tmux_mcp.policy.model import Claim, Counter, Effect, Rule
 from tmux_mcp.tools.reference import reference
 

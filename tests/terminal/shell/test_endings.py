@@ -1,6 +1,6 @@
 import pytest
 
-from tmux_mcp.terminal.shell.endings import Ending, ending_of
+from tmux_mcp.terminal.shell.endings import Ending, clears_errexit, ending_of
 
 ACCIDENTS = [
     "exit 3",
@@ -45,3 +45,11 @@ def test_endings(command, ending):
 def test_in_fish_set_e_only_erases():
     assert ending_of("set -e name", fish=True) is Ending.NONE
     assert ending_of("if false; echo; else; exit 2; end", fish=True) is Ending.BY_ACCIDENT
+
+
+@pytest.mark.parametrize(
+    ("command", "clears"),
+    [("set +e", True), ("ls;set  +xe", True), ("set +o errexit", True), ("unset +e", False), ("set +x", False)],
+)
+def test_which_commands_clear_errexit(command, clears):
+    assert clears_errexit(command) is clears

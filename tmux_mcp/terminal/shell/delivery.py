@@ -10,7 +10,7 @@ from pathlib import Path
 from tmux_mcp.model import cells, printable
 from tmux_mcp.terminal.shell.dialects import Dialect
 from tmux_mcp.terminal.shell.markers import Kind, Markers
-from tmux_mcp.terminal.shell.scripts import quote, quote_for_fish
+from tmux_mcp.terminal.shell.registry import SHELLS, identify
 
 _SHOWN_CHARS = 2000
 _CHUNK = 900  # macOS cuts a line at 1,024 bytes
@@ -21,12 +21,7 @@ _UNSAFE_BYTE = re.compile(rb"[^!-\[\]-}]")  # also `~`, which ssh takes as its e
 
 
 def local_line(dialect: Dialect, script: Path) -> str:
-    """A block, which is a syntax error if the person types in front of it at the last moment."""
-    if dialect is Dialect.FISH:
-        path = quote_for_fish(str(script))
-        return f" begin;set _tmux_mcp $status;eval (string collect <{path});end"
-    read = "command -p cat " if dialect is Dialect.POSIX else "<"
-    return f' {{ eval "_tmux_mcp=$?;$({read}{quote(str(script))})";}}'
+    return SHELLS[dialect].local_line(script)
 
 
 def remote_line(markers: Markers) -> str:
@@ -45,11 +40,8 @@ def awaits_payload(lines: list[str]) -> bool:
 
 def read_hello(value: str) -> tuple[Dialect, str]:
     """The shell's dialect, and the start of a script that sets the previous status."""
-    status, comma, name = value.partition(",")
-    status = status if status.isascii() and status.isdigit() else "0"
-    if not comma:
-        return Dialect.FISH, f"set _tmux_mcp {status}\n"
-    return Dialect(name) if name in ("bash", "zsh") else Dialect.POSIX, f"_tmux_mcp={status}\n"
+    shell, preamble = identify(value)
+    return shell.dialect, preamble
 
 
 def remote_payload(script: str) -> bytes:

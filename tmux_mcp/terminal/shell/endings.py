@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 _WORTH_PARSING = re.compile(r"\b(?:exit|logout|return|set|setopt|exec)\b")
 _SETS_ERREXIT = re.compile(r"set(?: +\S+)*? +(?:-(?=[a-zA-Z]*e)[a-zA-Z]++|-[a-zA-Z]*o +errexit)\b")
-_CLEARS_ERREXIT = re.compile(r"\bset +\+(?:[a-zA-Z]*e|[a-zA-Z]*o +errexit)")
+_CLEARS_ERREXIT = re.compile(r"set(?<!\wset) +\+(?:[a-zA-Z]*e|[a-zA-Z]*o +errexit)")  # a leading \b is far slower
 _ZSH_ERREXIT = re.compile(r"(?i)setopt.* err_?exit\b")
 _ENDS_IN_EVAL = re.compile(r"""(?:^eval +['"]?|[;&|\n] *)(?:exit\b|set +-[a-z]*e)""")
 _OWN_PROCESS = {"subshell", "command_substitution", "process_substitution"}

@@ -1,0 +1,47 @@
+# Runs one command in an interactive bash, between a start marker and an end marker.
+# `_tmux_mcp` holds the previous command's status. template.py explains the notation, and base.py lists the values.
+
+# Reports the exit code ($1) and removes all that this script added. $2 is the shell's options before the command.
+_tmux_mcp_finish() {
+  builtin printf %s "$1" >|@RECEIPT@
+  builtin printf @END_FORMAT@ "$1" >/dev/tty
+
+  # Take out our hook alone: the command may have added its own, before ours or after.
+  case ${PROMPT_COMMAND-} in
+    '${_tmux_mcp:+_tmux_mcp_end}') unset PROMPT_COMMAND ;;
+    *'${_tmux_mcp:+_tmux_mcp_end};'*) builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND/'${_tmux_mcp:+_tmux_mcp_end};'/}" ;;
+    *'${_tmux_mcp:+_tmux_mcp_end}'*) builtin printf -v PROMPT_COMMAND %s "${PROMPT_COMMAND/'${_tmux_mcp:+_tmux_mcp_end}'/:}" ;;
+  esac
+  unset _tmux_mcp; unset -f _tmux_mcp_finish _tmux_mcp_end
+
+  # Put `set -e` back as it was. With it on, returning a failure would end the shell.
+  set +e; case $2 in *e*) set -e; return 0;; esac  #unless clears_errexit
+  set +e;                                          #if clears_errexit
+  return "$1"
+}
+
+# `eval` writes the present options and the previous status into the two functions.
+eval "_tmux_mcp_end() { _tmux_mcp_finish \$? '$-'; }
+_tmux_mcp_previous() { unset -f _tmux_mcp_previous; return $_tmux_mcp; }"
+
+# A failing command must not end the shell.
+set +e
+
+# Drop the typed line from the history. Before bash 5, `history -d` takes no negative offset.
+case $(builtin history 1) in *@NONCE@*)
+  builtin history -d -1 2>/dev/null || builtin history -d "$(set -f; IFS=' '; set -- $(history 1); echo "$1")"
+esac
+
+# Ctrl-C abandons the whole script, so PROMPT_COMMAND prints the end marker then.
+# In a child shell that inherits an exported PROMPT_COMMAND, the hook expands to nothing.
+builtin printf -v PROMPT_COMMAND %s '${_tmux_mcp:+_tmux_mcp_end}'"${PROMPT_COMMAND+;$PROMPT_COMMAND}" 2>/dev/null
+
+# Show the command, print the start marker and restore `$?`. Dropping stderr keeps this quiet under `set -x`.
+{ builtin printf @START_FORMAT@ @DISPLAY@ "$_tmux_mcp" >/dev/tty; _tmux_mcp=1; _tmux_mcp_previous && :; } 2>/dev/null
+
+builtin eval @COMMAND@  #unless subshell
+( eval @COMMAND@ )      #if subshell
+
+# After an open quote in `eval`, bash needs an empty line before it knows a keyword again.
+@EMPTY_LINE@
+{ _tmux_mcp_end && :; } 2>/dev/null
