@@ -1,4 +1,4 @@
-"""Paths as people write them, and files that change in one step."""
+"""Expands paths as people write them, finds programs, and replaces files in one step."""
 
 import os
 import shutil

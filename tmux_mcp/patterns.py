@@ -1,4 +1,4 @@
-"""Text or a regular expression to look for. Expressions run on RE2, so none can stall the server."""
+"""Searches text for a literal or a regular expression. Expressions run on RE2, so none can stall the server."""
 
 from collections.abc import Callable, Container, Iterator
 from functools import cached_property
@@ -23,7 +23,7 @@ def compile_regex(source: str, *, multiline: bool = False) -> Any:
 
 
 class RegexGroup:
-    """Expressions that are all asked of the same text, which RE2 then reads only once."""
+    """A set of regular expressions that are tested against the same text, which RE2 then reads only once."""
 
     def __init__(self) -> None:
         self._expressions: list[Any] = []
@@ -60,6 +60,8 @@ class RegexGroup:
 
 
 class Pattern:
+    """A literal text or a regular expression to look for."""
+
     def __init__(self, source: str, regex: bool = False) -> None:
         self.source = source
         self._compiled = compile_regex(source, multiline=True) if regex else None

@@ -1,4 +1,4 @@
-"""`tmux-mcp approvals`, `approve` and `reject`: answers for a client that cannot ask."""
+"""The `approvals`, `approve` and `reject` subcommands, with which a person answers when the client cannot ask."""
 
 import textwrap
 import time

@@ -1,4 +1,4 @@
-"""`tmux-mcp audit`."""
+"""The `audit` subcommand, which shows the audit log."""
 
 import json
 import os
@@ -47,7 +47,7 @@ def audit(settings: Settings, last: int | None, follow: bool, as_json: bool, **w
 
 
 class _Reader:
-    """Knows files by inode, so that a rotation neither repeats nor loses a line."""
+    """Reads the audit log's new entries. It knows files by inode, so a rotation repeats and loses no line."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -1,4 +1,4 @@
-"""Puts the layers together."""
+"""Builds the gate, the tools and the terminal from the settings."""
 
 import os
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""`tmux-mcp call`: one tool call from a shell, through the same gate."""
+"""The `call` subcommand, which makes one tool call from a shell, through the same gate as the server."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""`tmux-mcp classify`."""
+"""The `classify` subcommand, which says whether a shell command reads, writes or destroys."""
 
 import json
 import shlex

@@ -1,4 +1,4 @@
-"""`tmux-mcp doctor`."""
+"""The `doctor` subcommand, which checks the installation and says how to fix what is wrong."""
 
 import sys
 from collections.abc import Awaitable
@@ -34,6 +34,8 @@ def doctor(settings: Settings) -> None:
 
 
 class _Report:
+    """Prints each check's finding as it comes, and counts the problems."""
+
     def __init__(self) -> None:
         self.problems = 0
 

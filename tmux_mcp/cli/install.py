@@ -1,4 +1,4 @@
-"""`tmux-mcp install`."""
+"""The `install` subcommand, which adds this server to a client's configuration or removes it."""
 
 from pathlib import Path
 from typing import Any

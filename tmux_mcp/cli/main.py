@@ -1,4 +1,4 @@
-"""The entry point."""
+"""The entry point of the `tmux-mcp` command."""
 
 from importlib import import_module
 
@@ -13,7 +13,7 @@ _MODULES = {name: name for name in _IN_OWN_MODULE} | {"approve": "approvals", "r
 
 
 class _Subcommands(click.Group):
-    """Imports a subcommand only when it is used, so that the server starts fast."""
+    """The group of subcommands. Each is imported only when it is used, so that the server starts fast."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_MODULES)

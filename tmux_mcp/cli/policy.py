@@ -1,4 +1,4 @@
-"""`tmux-mcp policy init`, `validate` and `explain`."""
+"""The `policy init`, `validate` and `explain` subcommands, which write, check and try out a policy."""
 
 import textwrap
 from dataclasses import replace

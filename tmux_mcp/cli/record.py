@@ -1,4 +1,4 @@
-"""`tmux-mcp record`: what this server is, and what its tools can do under the chosen policy."""
+"""The `record` subcommand, which prints what this server is and what its tools can do under the chosen policy."""
 
 import json
 from typing import Any

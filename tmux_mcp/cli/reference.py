@@ -1,4 +1,4 @@
-"""Writes docs/tools.md: `make docs`."""
+"""Prints the tool reference, which `make docs` saves as docs/tools.md."""
 
 from tmux_mcp.backends.tmux.window_manager import TmuxWindowManager
 from tmux_mcp.backends.wezterm.window_manager import WeztermWindowManager

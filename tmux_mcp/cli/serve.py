@@ -1,4 +1,4 @@
-"""`tmux-mcp`, with no subcommand."""
+"""Starts the MCP server, which is what `tmux-mcp` does with no subcommand."""
 
 import gc
 import os

@@ -17,6 +17,8 @@ _TERMINALS = ("tmux", "wezterm", "cmux")
 
 @dataclass(frozen=True)
 class Settings:
+    """The server's options, as given on the command line or in the environment."""
+
     socket: str | None = None
     socket_name: str | None = None
     tmux: str | None = None

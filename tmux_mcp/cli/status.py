@@ -1,4 +1,4 @@
-"""`tmux-mcp status`."""
+"""The `status` subcommand, which shows the shared counters."""
 
 import time
 

@@ -1,1 +1,1 @@
-"""Allow, deny, rate-limit or ask. Knows actions, and nothing of terminals or MCP."""
+"""Decides whether a call is allowed, denied, rate-limited or put to a person. It knows nothing of terminals or MCP."""

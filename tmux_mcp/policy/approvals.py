@@ -1,4 +1,4 @@
-"""What a person is asked, and the requests that wait for `tmux-mcp approve`."""
+"""Words the question about a call that needs approval, and stores the requests that wait for `tmux-mcp approve`."""
 
 import hashlib
 import json
@@ -24,6 +24,8 @@ TOKEN_CLIENT = "token:"  # starts the id of a client that a token names
 
 @dataclass(frozen=True)
 class Question:
+    """A call that needs a person's approval, with the decision that says why."""
+
     action: Action
     decision: Decision
     client: str = ""
@@ -77,6 +79,8 @@ Channel = Callable[[Question, float], Awaitable[Answer | None]]  # gets seconds;
 
 
 class Standing(StrEnum):
+    """Whether a stored request has been answered, and how."""
+
     PENDING = "pending"
     APPROVED = "approved"
     REJECTED = "rejected"
@@ -84,6 +88,8 @@ class Standing(StrEnum):
 
 @dataclass(frozen=True)
 class Request:
+    """A stored question, as `tmux-mcp approvals` lists it."""
+
     id: str
     text: str
     standing: str
@@ -91,6 +97,8 @@ class Request:
 
 
 class Requests:
+    """Stores questions and their answers in SQLite, for clients that cannot ask the person themselves."""
+
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database, self._clock = database, clock
 

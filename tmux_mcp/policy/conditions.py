@@ -1,4 +1,4 @@
-"""Intercept's operators, with its treatment of missing and mixed values."""
+"""Tests the conditions of a rule. The operators treat missing and mixed values as those of Intercept's policies do."""
 
 import operator
 from collections.abc import Callable, Mapping
@@ -17,7 +17,7 @@ def is_number(value: Any) -> bool:
 
 
 class Values(dict[str, Any]):
-    """The value at each path, looked up once for a call however many rules ask."""
+    """Maps a condition's path to an argument or a count. An argument is looked up once, however many rules ask."""
 
     def __init__(self, arguments: Mapping[str, Any], counts: Mapping[str, int]) -> None:
         self._arguments, self._counts = arguments, counts

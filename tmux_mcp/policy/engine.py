@@ -1,4 +1,4 @@
-"""Decides. Pure: counts and the time come in as arguments."""
+"""Applies a policy's rules to an action. It is pure: counts and the time come in as arguments."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""What a policy is, whichever dialect it was written in, and what it is asked about."""
+"""Defines a policy, whichever dialect it was written in, the actions that it judges, and its decisions."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ WINDOWS = {"minute": 60, "hour": 3600, "day": 86400}
 
 
 class Verdict(IntEnum):
-    """In order of strictness."""
+    """Whether a call may run, must be approved or is denied. A stricter verdict compares greater."""
 
     ALLOW = 0
     REQUIRE_APPROVAL = 1
@@ -47,6 +47,8 @@ class Action:
 
 @dataclass(frozen=True)
 class Condition:
+    """A test of one argument or counter, on which a rule depends."""
+
     path: str  # under `args.` or `state.`
     operator: str
     value: Any
@@ -55,6 +57,8 @@ class Condition:
 
 @dataclass(frozen=True)
 class Counter:
+    """The name and time window under which calls are counted."""
+
     key: str
     seconds: float
     sliding: bool = False  # otherwise the windows follow the UTC calendar
@@ -63,6 +67,8 @@ class Counter:
 
 @dataclass(frozen=True)
 class Limit:
+    """The most that a counter may reach, and how much each call adds to it."""
+
     counter: Counter
     most: int | None  # None only counts
     amount: int = 1
@@ -70,6 +76,8 @@ class Limit:
 
 
 class Effect(Enum):
+    """What a rule does to the calls that it covers."""
+
     ALLOW = auto()
     REQUIRE = auto()  # denies unless all conditions hold
     DENY = auto()  # this and ASK apply when all conditions hold, and so always if there are none
@@ -78,6 +86,8 @@ class Effect(Enum):
 
 @dataclass(frozen=True)
 class Rule:
+    """One named rule for a tool or a risk category: an effect, its conditions and perhaps a limit."""
+
     name: str
     effect: Effect
     conditions: tuple[Condition, ...] = ()
@@ -87,6 +97,8 @@ class Rule:
 
 @dataclass(frozen=True)
 class CommandRule:
+    """A verdict for the shell commands that match given words."""
+
     name: str
     words: tuple[str, ...]
     verdict: Verdict
@@ -95,6 +107,8 @@ class CommandRule:
 
 @dataclass(frozen=True)
 class Commands:
+    """A policy's verdicts on shell commands, by class and by rule."""
+
     classes: Mapping[CommandClass, Verdict] = field(default_factory=dict)
     rules: tuple[CommandRule, ...] = ()
 
@@ -107,6 +121,8 @@ class Commands:
 
 @dataclass(frozen=True)
 class Policy:
+    """All the rules and settings of one policy file or preset. The default allows everything."""
+
     default_deny: bool = False
     hidden: frozenset[str] = frozenset()
     tools: Mapping[str, tuple[Rule, ...]] = field(default_factory=dict)
@@ -143,6 +159,8 @@ class Claim:
 
 @dataclass(frozen=True)
 class Decision:
+    """The policy's answer for one call: the verdict, the rule and reason behind it, and its claims on counters."""
+
     verdict: Verdict = Verdict.ALLOW
     rule: str | None = None
     reason: str = ""

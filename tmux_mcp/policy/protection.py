@@ -1,4 +1,4 @@
-"""The guard guards itself: commands that would approve, rewrite or step round the policy."""
+"""Refuses commands with which an agent could approve its own calls, rewrite the policy or bypass it."""
 
 import itertools
 import os

@@ -1,4 +1,4 @@
-"""What a policy leaves open: the risk grade, each tool's threats, and denials that have a way round."""
+"""Reports what a policy leaves open: the risk grade, each tool's threats, and denials that have a way round."""
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
@@ -38,6 +38,8 @@ _SCORES = {Risk.READ: 1, Risk.WRITE: 2, Risk.EXECUTE: 4, Risk.DESTRUCTIVE: 5}
 
 
 class Reviewed(Protocol):
+    """What a review needs to know about a tool."""
+
     @property
     def name(self) -> str: ...
 
@@ -49,6 +51,8 @@ class Reviewed(Protocol):
 
 
 class Standing(StrEnum):
+    """How far a policy restricts a tool."""
+
     OPEN = "open"
     LIMITED = "limited"
     APPROVAL = "approval"

@@ -1,4 +1,4 @@
-"""What of a call may be written to disk."""
+"""Withholds the arguments that may hold a password before a call is written to disk."""
 
 from collections.abc import Mapping
 from typing import Any

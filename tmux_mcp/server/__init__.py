@@ -1,1 +1,1 @@
-"""The MCP side: the only package that imports the SDK."""
+"""Speaks MCP to clients. No other package imports the MCP SDK."""

@@ -1,4 +1,4 @@
-"""The MCP server. It translates, and leaves every decision to the gate."""
+"""Translates MCP requests into calls on the gate, which makes every decision."""
 
 import asyncio
 import base64
@@ -37,6 +37,8 @@ logger = logging.getLogger(__name__)
 
 
 class TmuxMcpServer(MCPServer[None]):
+    """An MCP server that offers a gate's tools, with the resources and prompts that build on them."""
+
     def __init__(self, gate: Gate, holder: Caller | None = None) -> None:
         """`holder` is whose token every request to this server carried."""
         super().__init__("tmux-mcp", instructions=instructions(gate.tools), version=__version__, log_level=None)

@@ -1,4 +1,7 @@
-"""Asks the person through the client, in both protocol eras."""
+"""Asks the person for approval through the MCP client.
+
+Older protocol versions get a request from the server. Newer ones get a result that asks for input, and call again.
+"""
 
 import secrets
 import time
@@ -26,6 +29,8 @@ _FORM = {
 
 
 class Elicitation:
+    """Puts a question to the person as a form in their client, and reads the answer."""
+
     def __init__(self) -> None:
         # The SDK seals a request's state but accepts it twice, so each holds a nonce that is good once.
         self._issued: dict[str, tuple[str, float]] = {}

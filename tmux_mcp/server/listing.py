@@ -1,4 +1,4 @@
-"""How a tool is described to a client."""
+"""Describes the server and its tools to a client."""
 
 from collections.abc import Container
 

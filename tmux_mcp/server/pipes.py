@@ -1,4 +1,4 @@
-"""Standard input and output without threads. The SDK's own streams take three thread hops a call."""
+"""Reads standard input and writes standard output without threads. The SDK's streams take three thread hops a call."""
 
 import os
 import stat
@@ -27,6 +27,8 @@ async def input_lines() -> AsyncIterator[str]:
 
 
 class Output:
+    """Writes to the client on standard output without blocking. Whatever else is printed goes to standard error."""
+
     def __init__(self) -> None:
         self._descriptor = os.dup(1)
         os.dup2(2, 1)  # a stray print must not reach the client

@@ -1,4 +1,4 @@
-"""Prompts for the common jobs. Each is a function whose docstring describes it."""
+"""Defines the MCP prompts for common tasks. Each is a function whose docstring describes it."""
 
 
 def run_and_fix(command: str) -> str:

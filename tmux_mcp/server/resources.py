@@ -1,4 +1,4 @@
-"""Resources are other names for reading tools, and so pass the same gate."""
+"""Defines the MCP resources. Each is another name for a reading tool, and so passes the same gate."""
 
 import re
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ _JSON, _TEXT = "application/json", "text/plain"
 
 @dataclass(frozen=True)
 class Resource:
+    """An MCP resource, and the tool that is called to read it."""
+
     uri: str  # a template, if it names an argument of its tool
     tool: str
     description: str

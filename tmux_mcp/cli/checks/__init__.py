@@ -1,1 +1,1 @@
-"""What `tmux-mcp doctor` looks at."""
+"""The checks that `tmux-mcp doctor` runs."""

@@ -1,4 +1,4 @@
-"""Our entry in a client's file, started as that client would start it."""
+"""Checks our entry in a client's configuration file, by starting it as that client would."""
 
 import itertools
 import os

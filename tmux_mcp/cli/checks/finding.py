@@ -1,10 +1,12 @@
-"""What a check found."""
+"""Defines the result that every check returns."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 
 class Level(StrEnum):
+    """How serious a finding is."""
+
     OK = "ok"
     NOTE = "note"
     PROBLEM = "problem"
@@ -12,6 +14,8 @@ class Level(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
+    """The result of one check: its level, what was found, and any fix."""
+
     level: Level
     text: str
     fix: str = ""

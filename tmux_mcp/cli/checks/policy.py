@@ -1,4 +1,4 @@
-"""The toolsets, the policy and what it stores."""
+"""Checks the toolsets, the policy, and the stores of its counters, approvals and audit log."""
 
 from tmux_mcp.cli.build import argument_names, build_tools
 from tmux_mcp.cli.checks.finding import Finding, failure, note, ok

@@ -1,4 +1,4 @@
-"""The shell and the locale that a new pane gets."""
+"""Checks the shell and the locale that a new pane gets."""
 
 import locale
 import os

@@ -1,4 +1,4 @@
-"""The tmux binary, and the server that the options name. That server is only read."""
+"""Checks the tmux binary, and the server that the options name. That server is only read."""
 
 import os
 from dataclasses import replace

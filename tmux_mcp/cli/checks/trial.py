@@ -1,4 +1,4 @@
-"""One real command, on a tmux server of its own."""
+"""Checks that a real command runs, on a tmux server started for the purpose."""
 
 import tempfile
 import time

@@ -1,1 +1,1 @@
-"""MCP clients' configuration files, and our entry in them."""
+"""Reads and edits our entry in the configuration files of MCP clients."""

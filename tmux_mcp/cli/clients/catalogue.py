@@ -1,4 +1,4 @@
-"""The clients, and where each keeps the servers of all the person's projects."""
+"""Lists the known MCP clients, and the file in which each keeps its user-wide servers."""
 
 import os
 import sys
@@ -10,6 +10,8 @@ from tmux_mcp.paths import expanded
 
 @dataclass(frozen=True)
 class Client:
+    """An MCP client, with the file and section in which it lists its servers."""
+
     name: str
     path: Path
     section: str = "mcpServers"

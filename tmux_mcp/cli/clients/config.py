@@ -1,4 +1,4 @@
-"""One client's file: our entry in it, and edits that touch nothing else."""
+"""Reads and writes our entry in one client's configuration file, and changes nothing else in it."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +14,8 @@ _BOM = "\ufeff"
 
 
 class _Syntax(Protocol):
+    """Parses and edits one file format, JSON or TOML."""
+
     def parse(self, text: str) -> Any: ...
     def put(self, text: str, keys: tuple[str, ...], value: Any) -> str: ...
     def remove(self, text: str, keys: tuple[str, ...]) -> str: ...
@@ -24,6 +26,8 @@ def snippet(client: Client, entry: dict[str, Any]) -> str:
 
 
 class Config:
+    """One client's configuration file, in which our entry can be read, written or removed."""
+
     def __init__(self, client: Client) -> None:
         self._client, self._syntax = client, _syntax(client)
         self._original = files.read(client.path)

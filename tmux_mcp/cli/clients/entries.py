@@ -1,4 +1,4 @@
-"""Makes our entry, and tells it from other servers', several of which are also called tmux-mcp."""
+"""Makes our entry for a client's configuration, and recognises it. Several other servers are also called tmux-mcp."""
 
 import itertools
 import re

@@ -16,6 +16,8 @@ _BETWEEN_TOKENS = re.compile(r"[\s,:]*")
 
 @dataclass(frozen=True)
 class _Member:
+    """One key of a JSON object, with the offsets of the key and its value in the text."""
+
     key: str
     start: int
     value_start: int
@@ -24,6 +26,8 @@ class _Member:
 
 @dataclass(frozen=True)
 class _Object:
+    """A JSON object in the text: the offsets of its braces, and its members."""
+
     opening: int
     closing: int
     members: list[_Member]

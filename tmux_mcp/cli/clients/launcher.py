@@ -1,4 +1,4 @@
-"""The command that starts this installation. It never asks an index for our name, which on PyPI is not ours."""
+"""Finds the command that starts this installation. It never asks an index for our name, which on PyPI is not ours."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""The server's options, in a form that means the same from a client's folder and environment."""
+"""Rewrites the server's options so that they mean the same from a client's folder and environment."""
 
 import os
 import shutil

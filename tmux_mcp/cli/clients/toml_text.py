@@ -1,4 +1,7 @@
-"""Edits TOML. tomlkit takes the comments above a table for part of the one before, so lines come and go here."""
+"""Edits TOML line by line, and leaves the other lines as they are.
+
+tomlkit's own editing would take the comments above a table for part of the table before.
+"""
 
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -14,7 +17,7 @@ from tomlkit.items import InlineTable
 
 @dataclass(frozen=True)
 class _Statement:
-    """A header, an assignment, a comment or an empty line."""
+    """One statement of a TOML file: a header, an assignment, a comment or an empty line."""
 
     text: str
     table: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""Exact limits: a call takes from all of its counters or from none."""
+"""Counts calls for rate limits. Limits are exact: a call takes from all of its counters or from none."""
 
 from tmux_mcp.policy.counters.clients import ClientCounters
 from tmux_mcp.policy.counters.ledger import Ledger

@@ -1,4 +1,4 @@
-"""Counters in memory."""
+"""Keeps per-client counters in memory."""
 
 from collections import defaultdict, deque
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from tmux_mcp.policy.model import Claim, Counter, Decision
 
 
 class ClientCounters:
-    """Windows that belong to one client session, and so to this process."""
+    """The counters of limits that apply to each client session, kept in this process's memory."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock

@@ -19,6 +19,8 @@ Notes = dict[str, Any]  # for the call's audit line
 
 
 class Ledger:
+    """Charges a call to per-client and shared counters as one step, and applies the fail mode during an outage."""
+
     def __init__(
         self, shared: CounterStore, clock: Clock, *, fails_open: bool = False, shares_clients: bool = False
     ) -> None:

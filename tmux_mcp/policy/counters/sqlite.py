@@ -1,4 +1,4 @@
-"""Counters in the state folder."""
+"""Keeps shared counters in the state folder's SQLite database."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from tmux_mcp.store.database import Database
 
 
 class SharedCounters:
-    """Calendar windows in SQLite, for every server with the same state folder."""
+    """Counters in SQLite, shared by every server with the same state folder. Their windows follow the calendar."""
 
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database, self._clock = database, clock

@@ -1,4 +1,4 @@
-"""What a store of shared counters must do."""
+"""Defines what a store of shared counters must do, and the values that it returns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ Clock = Callable[[], float]
 
 @dataclass(frozen=True)
 class Count:
+    """One counter's present value and the time at which it resets."""
+
     key: str
     value: int
     resets_at: float
@@ -20,16 +22,18 @@ class Count:
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The values of several counters at one moment."""
+
     counts: Mapping[str, int]
     now: float  # on the clock that the store's windows follow
 
 
 class Outage(StoreFailure):
-    """The store is out of reach, and may come back by itself."""
+    """The error for a counter store that is out of reach, and may come back by itself."""
 
 
 class CounterStore(Protocol):
-    """Each method raises StoreFailure if the store cannot be used."""
+    """Holds the counters that servers share. Each method raises StoreFailure if the store cannot be used."""
 
     async def snapshot(self, counters: Iterable[Counter]) -> Snapshot: ...
 

@@ -1,1 +1,1 @@
-"""Policy files of every dialect, read into the one model."""
+"""Reads a policy file, in any of the supported dialects, into a `Policy`."""

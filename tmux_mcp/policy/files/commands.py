@@ -1,4 +1,4 @@
-"""The `commands` section of a policy file."""
+"""Reads the `commands` section of a policy file."""
 
 import shlex
 

@@ -1,4 +1,4 @@
-"""YAML or JSON as a tree that remembers line numbers, and that cannot be made to explode."""
+"""Reads YAML or JSON into a tree with line numbers. Depth and size are limited, also once aliases are expanded."""
 
 import json
 import re
@@ -21,6 +21,8 @@ _DECIMAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]++\.?[0-9]*+)(?:[eE][-+]?[0-9]+)?"
 
 @dataclass
 class Node:
+    """One value of a document, with the line on which it starts."""
+
     value: Any  # a scalar, a list of nodes, or a dict of them by key
     line: int
     size: int = 1  # with aliases expanded
@@ -56,6 +58,8 @@ def read_document(data: bytes, problems: Problems) -> Node:
 
 
 class _Builder:
+    """Builds nodes from the YAML parser's events, within the limits on depth and size."""
+
     def __init__(self, stream: Iterator[Any], problems: Problems) -> None:
         self._stream, self._problems = stream, problems
         self._anchors: dict[str, Node] = {}

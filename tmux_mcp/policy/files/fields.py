@@ -1,4 +1,4 @@
-"""Typed reading of a document. A wrong value is noted and read as absent, so that reading can go on."""
+"""Reads typed values from a document. A wrong value is noted and read as absent, so that reading can go on."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -14,7 +14,7 @@ _LARGEST = 10**15
 
 @dataclass(frozen=True)
 class Field:
-    """A place in the document, which may be empty."""
+    """A value at a path in the document, which can report errors at its own line. The value may be absent."""
 
     node: Node
     path: str

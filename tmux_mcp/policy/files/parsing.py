@@ -1,4 +1,4 @@
-"""A whole policy file."""
+"""Reads a whole policy file into a `Policy`."""
 
 import difflib
 from collections.abc import Collection, Mapping

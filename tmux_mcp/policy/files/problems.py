@@ -10,6 +10,8 @@ _MOST_SHOWN = 50
 
 
 class Problems:
+    """The errors and warnings found in one policy file, each with its line."""
+
     def __init__(self, file: str) -> None:
         self._file = file
         self._errors: list[tuple[int, str]] = []

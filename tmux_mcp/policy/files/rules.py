@@ -1,4 +1,4 @@
-"""One entry under `tools` or `categories`, in any of the three dialects."""
+"""Reads the rules of an entry under `tools` or `categories`, in any of the three dialects."""
 
 import math
 import re
@@ -25,7 +25,10 @@ _RATE = re.compile(r"\s*([0-9]{1,15})\s*/\s*([a-z]+)\s*")
 
 @dataclass
 class RuleReader:
-    """Remembers the shared counters, so that conditions on them can be checked once all are known."""
+    """Turns the entries of one policy file into rules.
+
+    It remembers the shared counters, so that conditions on them can be checked once all are known.
+    """
 
     counters: dict[str, Counter] = field(default_factory=dict)
     regexes: dict[tuple[str, str], RegexGroup] = field(default_factory=lambda: defaultdict(RegexGroup))

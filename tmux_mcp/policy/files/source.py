@@ -1,4 +1,4 @@
-"""Where the policy in force comes from: a preset, or a file that is followed as it changes."""
+"""Loads the policy in force from a preset or a file, and follows the file as it changes."""
 
 import logging
 import stat
@@ -42,6 +42,8 @@ def load(path: Path, offered: Offered) -> Policy:
 
 
 class PolicySource:
+    """Gives the policy in force, and reloads it when its file changes. After an invalid edit, the last one stays."""
+
     def __init__(self, name: str | None, offered: Offered) -> None:
         """With no name, everything is allowed."""
         self.path = None if name is None else locate(name)

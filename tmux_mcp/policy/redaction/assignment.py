@@ -1,4 +1,4 @@
-"""Whether a value under a secret's name is a secret, and not code, a path or prose."""
+"""Decides whether a value under a secret's name is a secret, and not code, a path or prose."""
 
 import re
 from typing import NamedTuple
@@ -18,6 +18,8 @@ _SHORTEST_UNNAMED_KEY = 16
 
 
 class Assignment(NamedTuple):
+    """A name that suggests a secret, the value given to it, and the text around them."""
+
     before: bytes
     name: bytes
     separator: bytes

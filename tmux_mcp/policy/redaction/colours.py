@@ -1,4 +1,4 @@
-"""Colour sequences, which may stand anywhere in a secret."""
+"""Maps secrets found in plain text back into coloured text, where a colour sequence may stand inside one."""
 
 import re
 from collections.abc import Iterable, Iterator

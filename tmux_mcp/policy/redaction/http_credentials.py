@@ -1,4 +1,4 @@
-"""Passwords in URLs and values of Authorization headers."""
+"""Finds passwords in URLs, and the values of Authorization headers."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Values that their variable, key or option names as a secret."""
+"""Finds values whose variable, key or option has the name of a secret."""
 
 import re
 import string

@@ -1,4 +1,4 @@
-"""What stands where a secret would, and is none."""
+"""Recognises placeholders: text that stands where a secret would, and is not one."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The bodies of PEM, OpenSSH and PGP private keys, read outwards from either marker."""
+"""Finds the bodies of PEM, OpenSSH and PGP private keys, starting from either the BEGIN or the END line."""
 
 import re
 import string

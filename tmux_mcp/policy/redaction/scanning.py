@@ -1,4 +1,4 @@
-"""What the finders share. They work on bytes, as RE2 would encode a str anew for every search."""
+"""Holds what the secret finders share. They work on bytes, as RE2 would encode a str anew for every search."""
 
 from functools import cache
 from typing import Any

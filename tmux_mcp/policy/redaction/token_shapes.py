@@ -1,4 +1,4 @@
-"""The shapes of well-known tokens: those of detect-secrets, and those it lacks."""
+"""Lists the patterns of well-known tokens: those that detect-secrets has, and those that it lacks."""
 
 from functools import cache
 from importlib import import_module

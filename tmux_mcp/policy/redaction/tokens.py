@@ -1,4 +1,4 @@
-"""Well-known tokens, sought in the joined text so that no line break hides one."""
+"""Finds well-known tokens. It searches the text with its lines joined, so that no line break hides one."""
 
 import re
 from collections.abc import Iterator

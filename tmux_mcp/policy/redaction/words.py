@@ -1,4 +1,4 @@
-"""Tells what people and programs ordinarily print from a piece of a random secret."""
+"""Tells ordinary words, as people and programs print them, from pieces of a random secret."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Lines that a program may have broken at the pane's width, which is not known here."""
+"""Follows a secret across lines that a program may have broken at the pane's width, which is not known here."""
 
 import re
 from bisect import bisect_right
@@ -17,7 +17,10 @@ _NARROWEST_FOR_VALUES = 30
 
 
 class Page:
-    """A text, and the same text joined: without line breaks and the blanks beside them."""
+    """A text together with a copy that has no line breaks, and the mapping between their offsets.
+
+    The copy, `joined`, also lacks the blanks beside each line break.
+    """
 
     def __init__(self, text: bytes) -> None:
         self.text = text

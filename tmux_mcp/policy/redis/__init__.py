@@ -1,1 +1,1 @@
-"""Shared counters in Redis or Valkey. Imported only with --state-dsn."""
+"""Keeps shared counters in Redis or Valkey. It is imported only with --state-dsn."""

@@ -1,4 +1,4 @@
-"""Counters for every server with the same Redis and prefix. Each reading or charge is one run of `reserve.lua`."""
+"""Keeps shared counters in Redis. Each reading or charge is one run of `reserve.lua`."""
 
 import math
 import re
@@ -23,7 +23,7 @@ _KEY = re.compile(r"(calendar|sliding):([0-9]+):([^:]*):(.*)", re.DOTALL)
 
 @dataclass(frozen=True)
 class _Slot:
-    """The parts of a key, and what is asked of it."""
+    """One counter as `reserve.lua` gets it: the parts of its key, the amount to add and the limit."""
 
     kind: str
     window_ms: int
@@ -34,6 +34,8 @@ class _Slot:
 
 
 class RedisCounters:
+    """Counters in Redis, shared by every server with the same Redis and key prefix."""
+
     def __init__(self, link: Link, prefix: str) -> None:
         self._link = link
         self._namespace = f"{prefix}tmux-mcp:v{FORMAT_VERSION}:"

@@ -15,6 +15,8 @@ _OPTIONS = {"redis": _COMMON_OPTIONS, "rediss": (*_COMMON_OPTIONS, *_TLS_FILES),
 
 @dataclass(frozen=True)
 class Dsn:
+    """The address and credentials of a Redis server. Its text form leaves the credentials out."""
+
     scheme: str
     place: str  # a host, or the path of a socket
     port: int

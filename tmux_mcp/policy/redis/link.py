@@ -27,9 +27,10 @@ Word = str | int
 
 
 class Link:
-    """On bare connections, as redis-py's client repeats a command whose answer was lost.
+    """A pool of connections to one Redis server, which sends each command at most once.
 
-    They block, in threads, so that they belong to no event loop and can be closed after it has ended.
+    It uses bare connections, as redis-py's client repeats a command whose answer was lost. They block, in threads,
+    so that they belong to no event loop and can be closed after it has ended.
     """
 
     def __init__(self, dsn: Dsn) -> None:

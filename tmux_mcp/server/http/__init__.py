@@ -1,1 +1,1 @@
-"""Streamable HTTP. It is a remote shell, so every request must name a known host and carry a token."""
+"""Serves MCP over Streamable HTTP. That is a remote shell, so a request must name a known host and carry a token."""

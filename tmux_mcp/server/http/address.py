@@ -1,4 +1,4 @@
-"""Where to listen."""
+"""Parses the address in --http, and listens on it."""
 
 import errno
 import ipaddress
@@ -21,6 +21,8 @@ _ADVICE = {
 
 @dataclass(frozen=True)
 class Address:
+    """The host and port on which the HTTP server listens."""
+
     host: str  # as in a URL, so IPv6 is in brackets
     port: int
 

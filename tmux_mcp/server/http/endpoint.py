@@ -1,4 +1,4 @@
-"""The ASGI application: it checks a request, and hands it to its token's own server."""
+"""Checks each HTTP request, and hands it to the MCP server of its token."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -20,6 +20,8 @@ MOST_BODY_BYTES = 4 << 20
 
 
 class Endpoint:
+    """The ASGI application, which checks a request's host, origin and token. Each token has its own MCP server."""
+
     def __init__(self, gate: Gate, tokens: Tokens, sites: Sites) -> None:
         self._tokens, self._sites = tokens, sites
         # With a server each, no token can reach another's sessions or questions, or use up its room for them.

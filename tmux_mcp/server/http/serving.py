@@ -1,4 +1,4 @@
-"""Serves on a socket until a signal comes, and then tidies up."""
+"""Serves HTTP on a socket until a signal comes, and then tidies up."""
 
 import signal
 import socket
@@ -16,6 +16,8 @@ _SECONDS_TO_STOP = 3
 
 
 class _WebServer(uvicorn.Server):
+    """A uvicorn server that leaves signals to us, and cuts its connections when it stops."""
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """uvicorn would raise the signal again, and so end us before we have tidied up."""

@@ -1,4 +1,4 @@
-"""Which Host and Origin headers are accepted. They keep web pages out, also after DNS rebinding."""
+"""Decides which Host and Origin headers are accepted. That keeps web pages out, also after DNS rebinding."""
 
 import re
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ _ORIGIN = re.compile(rf"[a-z][a-z0-9+.-]*://{_HOST.pattern}", re.ASCII)
 
 @dataclass(frozen=True)
 class Sites:
+    """The hosts and origins that the HTTP server accepts besides its own."""
+
     hosts: frozenset[str]  # one without a port holds for every port
     origins: frozenset[str]
 

@@ -1,4 +1,4 @@
-"""Bearer tokens. Only their digests are kept, and no message quotes the variables that hold them."""
+"""Reads and checks bearer tokens. Only their digests are kept, and no message quotes the variables that hold them."""
 
 import hashlib
 import hmac
@@ -17,6 +17,8 @@ _PLAIN_NAME = "default"
 
 
 class Tokens:
+    """The bearer tokens that the HTTP server accepts, each under its caller's name."""
+
     def __init__(self, by_name: Mapping[str, str]) -> None:
         self._digests = {name: _digest(os.fsencode(token)) for name, token in by_name.items()}
         self.names = list(by_name)

@@ -1,1 +1,1 @@
-"""From the bytes that a pane prints to text that can be stored, searched and returned."""
+"""Turns the bytes that a pane prints into text that can be stored, searched and returned."""

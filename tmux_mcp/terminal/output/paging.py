@@ -1,4 +1,4 @@
-"""One page of a transcript, or the lines of it that match."""
+"""Reads one page of a transcript, or the lines of it that match a pattern."""
 
 from collections.abc import Callable, Iterator
 

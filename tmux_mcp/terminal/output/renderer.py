@@ -19,9 +19,10 @@ _FARTHEST_MOVE = 1000
 
 
 class LineRenderer:
-    """A terminal reduced to lines and a cursor, which is what makes it fast enough for a flood.
+    """Turns a stream of terminal output into plain lines.
 
-    With a `width` it follows a line editor across wrapped rows. Without one, a line is as long as printed.
+    It models only lines and a cursor, which makes it fast enough for a flood. With a `width` it follows a line editor
+    across wrapped rows. Without one, a line is as long as printed.
     """
 
     def __init__(self, *, width: int = 0, column: int = 0, keep_fullscreen: bool = False) -> None:

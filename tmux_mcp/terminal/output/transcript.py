@@ -1,4 +1,4 @@
-"""The plain text of a stream of output, of any length, in constant memory."""
+"""Keeps a stream of output as plain text, of any length, in constant memory."""
 
 from collections.abc import Iterator
 
@@ -12,6 +12,8 @@ _WIDEST_CHAR = 4
 
 
 class Transcript:
+    """The plain text of one stream of output, stored as it arrives and readable by line or offset."""
+
     def __init__(self, spool: Spool, folder: LineRenderer | None = None) -> None:
         self._folder: LineRenderer | None = folder or LineRenderer()
         self._log = Log(spool)

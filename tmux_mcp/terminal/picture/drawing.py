@@ -61,6 +61,8 @@ def render_png(tiles: Sequence[Tile]) -> bytes:
 
 
 class _Painter:
+    """Paints the text, colours and cursor of a tile at one cell size."""
+
     def __init__(self, cell_width: int, cell_height: int) -> None:
         self._width, self._height = cell_width, cell_height
         self._glyphs = Glyphs(cell_width, cell_height)

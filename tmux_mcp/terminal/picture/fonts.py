@@ -22,6 +22,8 @@ FONT_FOLDERS = (
 
 
 class Family(NamedTuple):
+    """The files of one font, regular and bold."""
+
     file: str
     bold_file: str = ""
     bold_index: int = 0  # the bold face's place in a collection
@@ -45,6 +47,8 @@ NONCHARACTER = "\U0010ffff"
 
 
 class Face:
+    """One opened font, which can tell whether it has a character."""
+
     def __init__(self, font: ImageFont.FreeTypeFont, *, is_bold: bool = False, is_coloured: bool = False) -> None:
         self.font, self.is_bold, self.is_coloured = font, is_bold, is_coloured
         self._placeholder = self._fingerprint(NONCHARACTER)
@@ -62,7 +66,7 @@ class Face:
 
 
 class Fonts:
-    """The fonts of one picture. Each is opened only when a character needs it."""
+    """Chooses a font for each character of one picture. A font is opened only when a character needs it."""
 
     def __init__(self, size: float) -> None:
         self._size = size

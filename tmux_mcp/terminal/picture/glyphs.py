@@ -17,7 +17,7 @@ MOST_MARKS = 3
 
 
 class Glyphs:
-    """The glyphs of one picture: a mask for text and shapes, or an RGBA image for a colour emoji."""
+    """Makes the character images of one picture: a mask for text and shapes, or RGBA for a colour emoji."""
 
     def __init__(self, cell_width: int, cell_height: int) -> None:
         self._width, self._height = cell_width, cell_height

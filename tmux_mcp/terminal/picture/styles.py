@@ -36,6 +36,8 @@ PALETTE: tuple[Colour, ...] = (
 
 
 class Style(NamedTuple):
+    """The colours and text attributes of a cell."""
+
     foreground: Colour = FOREGROUND
     background: Colour = BACKGROUND
     bold: bool = False

@@ -1,1 +1,1 @@
-"""How a command travels through a live shell and reports back."""
+"""Gets a command into a live shell, and has the shell mark where its output starts and ends."""

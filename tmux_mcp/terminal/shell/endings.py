@@ -1,4 +1,4 @@
-"""Whether a command would end the shell that runs it."""
+"""Works out whether a command would end the shell that runs it."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,8 @@ _OWN_PROCESS = {"subshell", "command_substitution", "process_substitution"}
 
 
 class Ending(Enum):
+    """Whether a command would end its shell, and how."""
+
     NONE = auto()
     LEAVES = auto()  # a bare `exit`, which is meant to
     REPLACES = auto()  # `exec program`
