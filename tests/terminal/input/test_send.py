@@ -8,7 +8,7 @@ from tests.support.tmux import PROMPT, until
 pytestmark = pytest.mark.also_over_ssh
 
 
-BURST_TUI = Path(__file__).parents[1] / "support/burst_tui.py"
+BURST_TUI = Path(__file__).parents[2] / "support/burst_tui.py"
 
 
 @pytest.fixture
