@@ -13,7 +13,7 @@ from tmux_mcp.backends.tty import Machine
 from tmux_mcp.errors import BackendFailure, NotFound, TmuxMcpError
 from tmux_mcp.model import ANCHOR_ROWS, Answer, Foreground, Pane, Screen
 
-_ONLY_TMUX = "Only tmux has layouts, options and buffers. Use the tmux_ tools on a tmux pane."
+_ONLY_TMUX = "Only tmux has layouts, options and buffers. Use a tmux pane for that."
 
 
 class PolledBackend(ABC):

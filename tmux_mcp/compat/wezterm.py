@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
 from tmux_mcp.compat.alias import alias
-from tmux_mcp.errors import NotFound
+from tmux_mcp.errors import Ability, NotFound, Step
 from tmux_mcp.model import Pane, Risk, Target, one_line
 from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.output.clipping import clip
@@ -13,11 +13,11 @@ from tmux_mcp.terminal.read.capture import capture
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.windows import tree
 from tmux_mcp.terminal.windows.tree import PaneTree
-from tmux_mcp.tools.arguments import Args, Text
+from tmux_mcp.tools.arguments import Args, BadValue, Text
 from tmux_mcp.tools.reasons import MOVES_FOCUS, SHOWS_NAMES, SHOWS_SCREENS, TYPES
 from tmux_mcp.tools.tool import LISTS, READS_SCREENS
 
-_HOW_TO_CHOOSE = "See list_panes, and choose a pane with switch_pane."
+_HOW_TO_CHOOSE = Step("see ", Ability.LIST_PANES, ", and choose a pane with ", Ability.CHOOSE_PANE)
 _COLUMNS = ("WINID", "TABID", "PANEID", "WORKSPACE", "SIZE", "TITLE", "CWD")
 _CONTROL_LETTERS = "acdekluwz"
 _USUAL_LINES = 50
@@ -25,7 +25,7 @@ _USUAL_LINES = 50
 
 def _no_flag(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError("must be a number from list_panes")
+        raise BadValue("must be a pane's number", "see ", Ability.LIST_PANES)
     return value
 
 

@@ -3,16 +3,15 @@
 import difflib
 import time
 from collections.abc import Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import anyio
 
-from tmux_mcp.compat.advice import advice_for
-from tmux_mcp.errors import BackendFailure, BadInput, TmuxMcpError
-from tmux_mcp.gate.finish import clearing_denied_line, errors_masked, finished
+from tmux_mcp.compat.advice import family_of, tool_names
+from tmux_mcp.errors import BackendFailure, BadInput, TmuxMcpError, ToolNames
+from tmux_mcp.gate.finish import clearing_denied_line, errors_worded, finished
 from tmux_mcp.gate.resolve import resolve
 from tmux_mcp.model import Answer
 from tmux_mcp.terminal.terminal import Terminal
@@ -49,8 +48,15 @@ class Gate:
         deadline = deadline or time.monotonic() + CALL_SECONDS
         borrowed = name in self.tools and self.tools[name].borrowed
         term = self.other_terminal if borrowed and self.other_terminal else self.terminal
-        term = replace(term, client=caller.id, deadline=deadline, dispatch=partial(self._step, caller, deadline))
-        with anyio.move_on_after(CALL_SECONDS + _OVERRUN_SECONDS), advice_for(name) if borrowed else nullcontext():
+        term = replace(
+            term,
+            client=caller.id,
+            deadline=deadline,
+            dispatch=partial(self._step, caller, deadline),
+            tool_names=partial(self._tool_names, name, borrowed),
+        )
+        mask = self.guard.mask if self.guard else str
+        with anyio.move_on_after(CALL_SECONDS + _OVERRUN_SECONDS), errors_worded(term.tool_names, mask):
             if self.guard:
                 return await self._guarded(self.guard, term, caller, name, raw)
             tool = self.find(name)
@@ -61,7 +67,7 @@ class Gate:
     async def _guarded(
         self, guard: "Guard", term: Terminal, caller: Caller, name: str, raw: dict[str, Any]
     ) -> str | Png:
-        with guard.recording(caller.name, name, raw) as entry, errors_masked(guard.mask):
+        with guard.recording(caller.name, name, raw) as entry:
             term = replace(term, shows_session=guard.policy.shows_session, mask=guard.mask, vet=guard.vetting(entry))
             tool = self.find(name)
             try:
@@ -74,6 +80,11 @@ class Gate:
             async with clearing_denied_line(term, action, args):
                 await guard.admit(entry, caller.id, action, channels, term.deadline)
                 return finished(await tool.run(term, args), args, guard.mask if guard.redacts else None)
+
+    def _tool_names(self, name: str, borrowed: bool) -> ToolNames:
+        """The tools that an error may advise: those that are listed, and drive the same terminal as the call."""
+        usable = {tool.name for tool in self.listed() if tool.borrowed == borrowed or not self.other_terminal}
+        return tool_names(family_of(name, borrowed=borrowed), usable)
 
     async def _step(self, caller: Caller, deadline: float, name: str, raw: dict[str, Any]) -> str | Png:
         """A call within a call. A client that asks by repeating the call would repeat the steps before it too."""

@@ -1,10 +1,10 @@
 """What the gate does once a call has run, or has been denied."""
 
 import json
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
-from tmux_mcp.errors import Denied, TmuxMcpError
+from tmux_mcp.errors import Denied, TmuxMcpError, ToolNames
 from tmux_mcp.model import Mask, Report, masked
 from tmux_mcp.policy.model import Action
 from tmux_mcp.terminal.input.preview import withdraw
@@ -23,24 +23,22 @@ def finished(reply: Reply, args: Args, mask: Mask | None = None) -> str | Png:
 
 
 @contextmanager
-def errors_masked(mask: Mask) -> Iterator[None]:
-    """An error may quote the screen or the call."""
+def errors_worded(tool_names: Callable[[], ToolNames], mask: Mask) -> Iterator[None]:
+    """Gives an error its final text: steps for the caller's tools, and no secret from a quoted screen or call."""
     try:
         yield
     except TmuxMcpError as error:
-        error.args = (mask(str(error)),)
-        raise
+        raise error.worded(tool_names(), mask) from error.__cause__
 
 
 @asynccontextmanager
 async def clearing_denied_line(term: Terminal, action: Action, args: Args) -> AsyncIterator[None]:
+    """Removes the typed start of a denied line, so that a later Enter cannot submit it."""
     try:
         yield
     except Denied as denial:
         if denial.of_text and any([await _clear(term, pane_id) for pane_id in args.inputs(action.pane_id)]):
-            denial.args = (
-                f"{denial}. What was typed of that line before has been cleared, so type it again before any repeat",
-            )
+            denial.line_cleared = True
         raise
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from tmux_mcp.errors import NotFound
+from tmux_mcp.errors import Ability, NotFound, Step
 from tmux_mcp.model import Pane, Reading, Risk, Submission, Target
 from tmux_mcp.paths import expanded
 from tmux_mcp.policy.model import Action
@@ -47,7 +47,10 @@ async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]
         places = [job.before.pane]  # its output outlives its pane
     if target.is_given and not places and not args.may_create_session:
         await targets.look(term, target)  # for its explanation
-        raise NotFound("The panes changed during the call. See tmux_list_panes, and try again.")
+        raise NotFound(
+            "The panes changed during the call.",
+            next_steps=[Step("see ", Ability.LIST_PANES, ", and try again", otherwise="try again")],
+        )
     if places:
         pane, sessions = places[0], tuple(dict.fromkeys(place.session for place in places))
         action = replace(action, sessions=sessions, pane_id=pane.id, pane_pid=pane.pid)

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tmux_mcp.errors import Denied, StoreFailure
+from tmux_mcp.errors import Ability, Denied, Step, StoreFailure
 from tmux_mcp.model import Answer, Reading, Risk, Submission
 from tmux_mcp.policy import engine
 from tmux_mcp.policy.approvals import Channel, Question, Requests
@@ -19,6 +19,10 @@ from tmux_mcp.policy.files.source import PolicySource
 from tmux_mcp.policy.model import Action, Decision, Policy, Verdict
 
 _SECONDS_LEFT_TO_RUN = 5.0
+_SEND_IT_WHOLE = (
+    Step("give it whole to ", Ability.RUN),
+    Step("type it whole with ", Ability.SEND_TEXT, otherwise="type the whole line in one call"),
+)
 
 
 @dataclass(frozen=True)
@@ -99,8 +103,7 @@ class Guard:
         )
         decision = self._judge_text(self.policy, replace(entry.action, submissions=unseen))
         if decision and decision.verdict is Verdict.REQUIRE_APPROVAL:
-            advice = "That needs approval, so give it whole to tmux_run_command or tmux_send_text"
-            raise _denied(entry, replace(decision, reason=f"{decision.reason}. {advice}"))
+            raise _denied(entry, replace(decision, reason=f"{decision.reason}. That needs approval"), _SEND_IT_WHOLE)
         if decision and decision.verdict is Verdict.DENY:
             raise _denied(entry, decision)
 
@@ -157,8 +160,7 @@ def _store_failed(failure: StoreFailure) -> Decision:
     return Decision(Verdict.DENY, "(store failure)", str(failure))
 
 
-def _denied(entry: Entry, decision: Decision) -> Denied:
+def _denied(entry: Entry, decision: Decision, next_steps: Sequence[Step] = ()) -> Denied:
     entry.decision = decision
-    return Denied(
-        f"[POLICY DENIED] {decision.reason.removesuffix('.')}. Rule: {decision.rule}", of_text=decision.of_text
-    )
+    cause = f"[POLICY DENIED] {decision.reason.removesuffix('.')}."
+    return Denied(cause, of_text=decision.of_text, rule=decision.rule, next_steps=next_steps)

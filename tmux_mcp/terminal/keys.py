@@ -3,7 +3,7 @@
 import difflib
 import re
 
-from tmux_mcp.errors import BadInput
+from tmux_mcp.errors import Ability, BadInput, Step
 
 ENTER, ESCAPE, BACKSPACE = b"\r", b"\x1b", b"\x7f"
 PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
@@ -47,7 +47,8 @@ def encode(name: str, *, application_keys: bool = False) -> bytes:
         guess = f" Did you mean {_NAMES[close[0]]}?" if close else ""
         raise BadInput(
             f"Unknown key {name[:40]!r}; no key was pressed.{guess} Use one character or a tmux name: Enter, "
-            "Escape, Tab, BSpace, Space, Up, PageDown, F5, C-c, M-x. For text, use tmux_send_text."
+            "Escape, Tab, BSpace, Space, Up, PageDown, F5, C-c, M-x.",
+            next_steps=[Step("for text, use ", Ability.SEND_TEXT, otherwise="")],
         )
     return data
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
-from tmux_mcp.errors import BadInput, NotFound, Refused
+from tmux_mcp.errors import Ability, BadInput, NotFound, Refused, Step, TmuxMcpError, as_step
 from tmux_mcp.model import Pane, PaneSize, Screen, Session, Target
 from tmux_mcp.terminal.terminal import Terminal
 
+_Error = TypeVar("_Error", bound=TmuxMcpError)
+
 _PANES_LISTED = 30
-_USE_ANOTHER = "Use another pane, or make one with tmux_create_window."
+_USE_ANOTHER = Step("use another pane, or make one with ", Ability.CREATE_WINDOW, otherwise="use another pane")
 
 
 async def visible_sessions(term: Terminal) -> list[Session]:
@@ -28,7 +31,7 @@ async def visible_panes(term: Terminal, session_name: str | None = None) -> list
         return panes
     if chosen := [pane for pane in panes if pane.session == session_name]:
         return chosen
-    raise NotFound(f"Session {session_name!r} not found. {_choices(panes)}")
+    raise _listing(NotFound, f"Session {session_name!r} not found.", panes)
 
 
 async def visible_sizes(term: Terminal, session_name: str | None) -> Sequence[Pane | PaneSize]:
@@ -50,7 +53,7 @@ async def look(term: Terminal, target: Target, history: int = 0, ansi: bool = Fa
         elif target.session_name:
             screen = await term.backend.look_at_session(target.session_name, history, ansi)
         else:
-            raise BadInput(f"Give pane_id or session_name. {_choices(await visible_panes(term))}")
+            raise _listing(BadInput, "Give pane_id or session_name.", await visible_panes(term))
     except NotFound:
         raise await not_found(term, target) from None
     if target.session_name not in (None, screen.pane.session):
@@ -58,7 +61,7 @@ async def look(term: Terminal, target: Target, history: int = 0, ansi: bool = Fa
         for pane in panes:
             if pane.id == screen.pane.id:
                 return _seen_from(pane, screen)
-        raise NotFound(f"Pane {target.pane_id} is not in session {target.session_name!r}. {_choices(panes)}")
+        raise _listing(NotFound, f"Pane {target.pane_id} is not in session {target.session_name!r}.", panes)
     return screen
 
 
@@ -74,12 +77,12 @@ async def find_pane(term: Terminal, target: Target) -> Pane:
 
 async def not_found(term: Terminal, target: Target) -> NotFound:
     what = f"Pane {target.pane_id}" if target.pane_id else f"Session {target.session_name!r}"
-    return NotFound(f"{what} not found. {_choices(await visible_panes(term))}")
+    return _listing(NotFound, f"{what} not found.", await visible_panes(term))
 
 
-async def refuse_own_pane(term: Terminal, pane: Pane, instead: str = _USE_ANOTHER) -> None:
+async def refuse_own_pane(term: Terminal, pane: Pane, instead: str | Step = _USE_ANOTHER) -> None:
     if await term.backend.hosts_us(pane):
-        raise Refused(f"Pane {pane.id} hosts this agent itself, so it was left alone. {instead}")
+        raise Refused(f"Pane {pane.id} hosts this agent itself, so it was left alone.", next_steps=[as_step(instead)])
 
 
 def places_of(panes: list[Pane], target: Target) -> list[Pane]:
@@ -101,7 +104,8 @@ async def _by_window(term: Terminal, target: Target) -> Pane:
     if places := places_of(await visible_panes(term), target):
         return places[0]
     there = " there" if target.pane_id or target.session_name else ""
-    raise NotFound(f"Window {target.window_id} not found{there}. See tmux_list_windows.")
+    look_it_up = Step("see ", Ability.LIST_WINDOWS, otherwise="name one of its panes instead")
+    raise NotFound(f"Window {target.window_id} not found{there}.", next_steps=[look_it_up])
 
 
 async def _by_index(term: Terminal, target: Target) -> Pane:
@@ -113,9 +117,13 @@ async def _by_index(term: Terminal, target: Target) -> Pane:
     raise NotFound(f"Pane index {target.pane_index} not found in that window. Use one of: {indexes}.")
 
 
-def _choices(panes: list[Pane]) -> str:
+def _listing(kind: type[_Error], cause: str, panes: list[Pane]) -> _Error:
+    """An error that lists the panes to choose from."""
     if not panes:
-        return "There are no panes: start one with tmux_create_session."
+        start = Step("start one with ", Ability.CREATE_SESSION, otherwise="ask the person to open one")
+        return kind(f"{cause} There are no panes.", next_steps=[start])
     listed = ", ".join(f"{pane.id} ({pane.command} in {pane.session!r})" for pane in panes[:_PANES_LISTED])
-    more = len(panes) - _PANES_LISTED
-    return f"Panes: {listed}{f', and {more} more in tmux_list_panes' if more > 0 else ''}."
+    if more := len(panes[_PANES_LISTED:]):
+        see_all = Step("see them all with ", Ability.LIST_PANES, otherwise="")
+        return kind(f"{cause} Panes: {listed}, and {more} more.", next_steps=[see_all])
+    return kind(f"{cause} Panes: {listed}.")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import anyio
 
 from tmux_mcp.backends.protocol import Backend
+from tmux_mcp.errors import USUAL_TOOLS, Step, TmuxMcpError, ToolNames, advice
 from tmux_mcp.model import Mask, Pane, Screen, Submission, Target
 from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal import timing
@@ -51,6 +52,7 @@ class Terminal:
     project_root: str | None = None  # where cmux's launchers start
     default_panes: dict[str, Pane] = field(default_factory=dict)  # by client, for the tools that have one
     locks: LockFile = field(default_factory=LockFile)
+    tool_names: Callable[[], ToolNames] = lambda: USUAL_TOOLS  # the caller's; looked up only when something fails
 
     @property
     def windows(self) -> "WindowManager":
@@ -65,6 +67,14 @@ class Terminal:
     def known_watch(self, target: Target) -> Watch | None:
         """Only for a pane that is named by its id alone. Any other name needs a look."""
         return self.watches.get(target.pane_id or "") if target == Target(target.pane_id) else None
+
+    def explain(self, error: TmuxMcpError) -> str:
+        """The error's text for this caller, to put in a reply that has a result for each pane or step."""
+        return error.message(self.tool_names())
+
+    def advise(self, *steps: Step) -> str:
+        """One sentence that offers the steps which this caller can take."""
+        return advice(steps, self.tool_names())
 
     def until(self, timeout: float) -> float:
         return min(time.monotonic() + timeout, self.deadline)

@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from tmux_mcp.errors import BadInput
+from tmux_mcp.errors import Ability, BadInput, Step
 from tmux_mcp.model import Reading, Submission, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal.input.send import Strokes
@@ -19,6 +19,14 @@ from tmux_mcp.terminal.terminal import Terminal
 MOST_TEXT_BYTES = 1 << 20
 
 Item = TypeVar("Item")
+
+
+class BadValue(ValueError):
+    """A validator's complaint about one argument, with a hint that needs a tool."""
+
+    def __init__(self, complaint: str, *hint: str | Ability) -> None:
+        super().__init__(complaint)
+        self.hint = Step(*hint, otherwise="")
 
 
 def _checked_text(text: str) -> str:
@@ -41,13 +49,13 @@ def _checked_name(name: str) -> str:
 
 def _checked_pane_id(pane_id: str) -> str:
     if not re.fullmatch(r"%(0|[1-9][0-9]{0,8})", pane_id):
-        raise ValueError(f"{pane_id[:40]!r} is not a pane id; use one such as %3, from tmux_list_panes")
+        raise BadValue(f"{pane_id[:40]!r} is not a pane id; use one such as %3", "see ", Ability.LIST_PANES)
     return pane_id
 
 
 def _checked_window_id(window_id: str) -> str:
     if not re.fullmatch(r"@(0|[1-9][0-9]{0,8})", window_id):
-        raise ValueError(f"{window_id[:40]!r} is not a window id; use one such as @2, from tmux_list_windows")
+        raise BadValue(f"{window_id[:40]!r} is not a window id; use one such as @2", "see ", Ability.LIST_WINDOWS)
     return window_id
 
 
@@ -170,9 +178,14 @@ def parse_arguments(tool_name: str, model: type[Parsed], raw: Mapping[str, Any])
     try:
         return model.model_validate(given)
     except ValidationError as error:
-        problems = "; ".join(_describe(problem, model) for problem in error.errors()[:10])
+        found = error.errors()[:10]
+        problems = "; ".join(_describe(problem, model) for problem in found)
+        raised = (problem.get("ctx", {}).get("error") for problem in found)
         known = ", ".join(model.names()) or "no arguments"
-        raise BadInput(f"Bad arguments, so nothing was done: {problems}. {tool_name} takes {known}.") from None
+        raise BadInput(
+            f"Bad arguments, so nothing was done: {problems}. {tool_name} takes {known}.",
+            next_steps=[each.hint for each in raised if isinstance(each, BadValue)],
+        ) from None
 
 
 def _describe(problem: ErrorDetails, model: type[Args]) -> str:

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from tmux_mcp.errors import BadInput
+from tmux_mcp.errors import Ability, BadInput, Step
 from tmux_mcp.model import Pane, Risk, Status, Submission, Target, progress_bar
 from tmux_mcp.programs.agents import AGENTS, command_of
 from tmux_mcp.terminal import targets
@@ -80,7 +80,10 @@ class Many(Args):
 
     async def prepare(self, term: Terminal) -> None:
         if (self.session_name is None) == (self.pane_ids is None):
-            raise BadInput("Give session_name or pane_ids, and not both. See tmux_list_panes.")
+            raise BadInput(
+                "Give session_name or pane_ids, and not both.",
+                next_steps=[Step("see ", Ability.LIST_PANES, otherwise="")],
+            )
         if self.session_name is None or term.shows_session(self.session_name):  # or else the policy will refuse
             self._panes = {pane.id: pane for pane in await targets.visible_panes(term, self.session_name)}
         self._ids = self.pane_ids or list(self._panes)
@@ -121,7 +124,7 @@ async def tmux_broadcast(term: Terminal, args: Broadcast) -> str:
         [
             {
                 "pane_id": pane_id,
-                **({"status": Status.ERROR, "error": str(error)} if error else {"status": Status.SENT}),
+                **({"status": Status.ERROR, "error": term.explain(error)} if error else {"status": Status.SENT}),
             }
             for pane_id, error in failures.items()
         ]

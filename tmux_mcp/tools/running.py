@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from tmux_mcp.errors import BadInput
+from tmux_mcp.errors import Ability, BadInput
 from tmux_mcp.model import Report, Risk, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal.fleet import surveying
@@ -13,7 +13,7 @@ from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import wait_on_job, wait_on_pane
 from tmux_mcp.terminal.wait.rules import Goal
 from tmux_mcp.terminal.windows import lifecycle
-from tmux_mcp.tools.arguments import Awaiting, PaneIds, Seconds, SomeText, Targeted
+from tmux_mcp.tools.arguments import Awaiting, BadValue, PaneIds, Seconds, SomeText, Targeted
 from tmux_mcp.tools.tool import READS_SCREENS, tool
 
 DEFAULT_SESSION = "agent"
@@ -27,7 +27,7 @@ class RunCommand(Awaiting):
     @classmethod
     def _not_blank(cls, command: str) -> str:
         if command.isspace():
-            raise ValueError("is blank; to press Enter, use tmux_press_keys")
+            raise BadValue("is blank; give a command", "to press Enter, use ", Ability.PRESS_KEYS)
         return command
 
     @property

@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from tmux_mcp.backends.layout import Scope, Setting
-from tmux_mcp.errors import BadInput, NotFound
+from tmux_mcp.errors import Ability, BadInput, NotFound, Step
 from tmux_mcp.model import Pane, Reading, Report, Risk, Submission, Target
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.input import send
@@ -146,7 +146,10 @@ async def tmux_paste(term: Terminal, args: Paste) -> Report:
 
 async def _buffer(term: Terminal, name: str) -> str:
     if name not in {buffer.name for buffer in await term.backend.layout.buffers()}:
-        raise NotFound(f"Buffer {name!r} not found. List them with tmux_read_buffer.")
+        raise NotFound(
+            f"Buffer {name!r} not found.",
+            next_steps=[Step("list them with ", Ability.LIST_BUFFERS, otherwise="name another")],
+        )
     return await term.backend.layout.read_buffer(name)
 
 

@@ -11,7 +11,7 @@ from tmux_mcp.backends.cmux.connection import REPLY_SECONDS, Connection
 from tmux_mcp.backends.cmux.devices import Devices
 from tmux_mcp.backends.cmux.input import strokes_of
 from tmux_mcp.backends.cmux.locate import SHARED_FOLDER, Address
-from tmux_mcp.backends.cmux.reading import Reader, no_terminal
+from tmux_mcp.backends.cmux.reading import Reader, instead_of, no_terminal
 from tmux_mcp.backends.cmux.tree import Tree, ids
 from tmux_mcp.backends.cmux.window_manager import CmuxWindowManager
 from tmux_mcp.backends.folders import start_folder
@@ -57,7 +57,7 @@ class CmuxBackend(PolledBackend):
         """Never in colour. A plain look also serves to find a pane, so a browser's only says what it is."""
         snapshot = await (self._reader.read_or_reuse if history else self._reader.read)(pane_id)
         if history and snapshot.surface.kind != "terminal":
-            raise Refused(no_terminal(snapshot.surface))
+            raise Refused(no_terminal(snapshot.surface), next_steps=instead_of(snapshot.surface))
         return snapshot.screen(history)
 
     async def _look_among_many(self, pane_id: str, history: int) -> Screen:
@@ -76,7 +76,7 @@ class CmuxBackend(PolledBackend):
         strokes = strokes_of(data)
         before = await self._reader.read_or_reuse(pane_id)
         if before.surface.kind != "terminal":
-            raise Refused(f"{no_terminal(before.surface)} Nothing was typed.")
+            raise Refused(f"{no_terminal(before.surface)} Nothing was typed.", next_steps=instead_of(before.surface))
         target = ids(before.surface, "surface")
         with anyio.CancelScope(shield=True):
             for sent, stroke in enumerate(strokes):
@@ -84,7 +84,9 @@ class CmuxBackend(PolledBackend):
                     await self._connection.call(f"surface.send_{stroke.kind}", **target, **{stroke.kind: stroke.value})
                 except TmuxMcpError as error:
                     if sent:
-                        raise BackendFailure(f"Only the start of the input was typed. {error}") from None
+                        raise BackendFailure(
+                            f"Only the start of the input was typed. {error.cause}", next_steps=error.next_steps
+                        ) from None
                     raise
                 finally:
                     self._reader.forget(pane_id)

@@ -11,7 +11,7 @@ from tmux_mcp.backends.cmux.screens import screen_from
 from tmux_mcp.backends.cmux.tree import Listing, Tree, ids, on_device, ref_of
 from tmux_mcp.backends.cmux.wire import Json, Rejected
 from tmux_mcp.backends.window_manager import Surface
-from tmux_mcp.errors import NotFound
+from tmux_mcp.errors import Ability, NotFound, Step
 from tmux_mcp.model import Screen
 
 _JUST_NOW_SECONDS = 0.2
@@ -100,5 +100,10 @@ class Reader:
 
 
 def no_terminal(surface: Surface) -> str:
-    advice = "Use the cmux_browser_ tools on it" if surface.kind == "browser" else "Use another surface"
-    return f"{ref_of(surface.pane.id)} is a {surface.kind}, not a terminal. {advice}."
+    return f"{ref_of(surface.pane.id)} is a {surface.kind}, not a terminal."
+
+
+def instead_of(surface: Surface) -> list[Step]:
+    """The next steps for a call that took this surface for a terminal."""
+    browse = [Step("use a browser tool such as ", Ability.READ_PAGE, " on it")] if surface.kind == "browser" else []
+    return [*browse, Step("use another surface")]

@@ -10,12 +10,12 @@ import anyio
 from tmux_mcp.backends.cmux import lifecycle, macos
 from tmux_mcp.backends.cmux.connection import Connection
 from tmux_mcp.backends.cmux.locate import Absent
-from tmux_mcp.backends.cmux.reading import Reader, no_terminal
+from tmux_mcp.backends.cmux.reading import Reader, instead_of, no_terminal
 from tmux_mcp.backends.cmux.sidebar import CmuxSidebar
 from tmux_mcp.backends.cmux.tree import Tree, ids, ref_of
 from tmux_mcp.backends.folders import start_folder
 from tmux_mcp.backends.window_manager import Direction, Notification, Sidebar, Surface, WindowManager
-from tmux_mcp.errors import BackendFailure, BadInput, Refused
+from tmux_mcp.errors import Ability, BackendFailure, BadInput, Refused, Step
 from tmux_mcp.model import Pane, without_none
 
 _START_SECONDS = 20.0
@@ -111,7 +111,7 @@ class CmuxWindowManager(WindowManager):
     async def respawn(self, pane: Pane) -> None:
         surface = await self._tree.find(pane.id)
         if surface.kind != "terminal":
-            raise Refused(no_terminal(surface))
+            raise Refused(no_terminal(surface), next_steps=instead_of(surface))
         await self._tree.change(
             "surface.respawn", **ids(surface, "surface"), working_directory=surface.pane.cwd or None
         )
@@ -164,7 +164,10 @@ class CmuxWindowManager(WindowManager):
     async def browse(self, pane: Pane, method: str, params: Mapping[str, Any]) -> dict[str, Any]:
         surface = await self._tree.find(pane.id)
         if surface.kind != "browser":
-            raise BadInput(f"{ref_of(pane.id)} is a {surface.kind}, not a browser. Open one with cmux_browser_open.")
+            raise BadInput(
+                f"{ref_of(pane.id)} is a {surface.kind}, not a browser.",
+                next_steps=[Step("open one with ", Ability.OPEN_BROWSER, otherwise="ask the person to open one")],
+            )
         given = without_none(params)
         seconds = _PAGE_SECONDS + given.get("timeout_ms", 0) / 1000
         return await self._connection.call_aside(f"browser.{method}", given | ids(surface, "surface"), seconds)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, Protocol, TypeVar, get_args
 from tmux_mcp.backends.layout import Buffer, Place, Scope, Setting, WindowPlan
 from tmux_mcp.backends.tmux import building, display, layout_check, options, script
 from tmux_mcp.backends.tmux.formats import BUFFER, PLACE
-from tmux_mcp.errors import BadInput
+from tmux_mcp.errors import Ability, BadInput, Step
 from tmux_mcp.model import Pane
 from tmux_mcp.store.scratch import Scratch
 
@@ -107,7 +107,10 @@ class TmuxLayout:
         if scope not in scopes:  # tmux would go by the name, and change more than was asked
             raise BadInput(f"{name} cannot be set for a {scope}. Use one of these scopes: {', '.join(scopes)}.")
         if (name, scope, (value or "").lower()) == ("window-size", "global", "manual"):
-            raise BadInput("That would make tmux crash at the next new window. Use tmux_resize on single windows.")
+            raise BadInput(
+                "That would make tmux crash at the next new window.",
+                next_steps=[Step("use ", Ability.RESIZE, " on single windows", otherwise="set it for one window")],
+            )
         await self._ask("set-option", *_scope(scope, pane), *_assignment(script.literal(name), value))
 
     async def set_environment(self, pane: Pane | None, name: str, value: str | None) -> None:
@@ -138,7 +141,12 @@ class TmuxLayout:
         for (_, flags), output in zip(listings, outputs, strict=True):
             if option in re.findall(r"(?m)^[\w-]+", output):
                 return _SCOPES_BY_TABLE[flags]
-        raise BadInput(f"{option!r} is an invalid option. Give its full name, as tmux_show lists it.")
+        raise BadInput(
+            f"{option!r} is an invalid option.",
+            next_steps=[
+                Step("give its full name, as ", Ability.LIST_OPTIONS, " lists it", otherwise="give its full name")
+            ],
+        )
 
     async def _on_pane(self, pane: Pane, command: str, *arguments: str) -> None:
         await self._call(lambda server: server.pane(pane.id).cmd(command, *arguments))

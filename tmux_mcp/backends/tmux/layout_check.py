@@ -2,7 +2,7 @@
 
 import re
 
-from tmux_mcp.errors import BadInput
+from tmux_mcp.errors import Ability, BadInput, Step
 
 NAMED = ("tiled", "even-horizontal", "even-vertical", "main-horizontal", "main-vertical")
 
@@ -24,7 +24,10 @@ def checked(layout: str, panes: int | None = None) -> str:
     for _ in range(_DEEPEST):
         reduced = _GROUP.sub("P", reduced)
     if reduced != "P" or "P" in cells or checksum != _checksum(cells):
-        raise BadInput(f"{layout[:60]!r} is no layout. Use {', '.join(NAMED)}, or one from tmux_list_windows.")
+        raise BadInput(
+            f"{layout[:60]!r} is no layout.",
+            next_steps=[Step(f"use {', '.join(NAMED)}"), Step("take one from ", Ability.LIST_WINDOWS)],
+        )
     if panes not in (None, count):
         raise BadInput(f"That layout is for {count} panes, and the window has {panes}. Use a named layout.")
     return layout

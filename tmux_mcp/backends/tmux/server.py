@@ -13,7 +13,7 @@ from tmux_mcp.backends.tmux import script
 from tmux_mcp.backends.tmux.host import READ_SCRIPT, Address, Host
 from tmux_mcp.backends.tmux.local import LocalHost
 from tmux_mcp.backends.tmux.locate import check_version
-from tmux_mcp.errors import BackendFailure, BadInput, NotFound, Refused, TmuxMcpError
+from tmux_mcp.errors import Ability, BackendFailure, BadInput, NotFound, Refused, Step, TmuxMcpError
 from tmux_mcp.store.scratch import Scratch
 
 DEADLINE = 5.0
@@ -75,7 +75,12 @@ class TmuxServer(libtmux.Server):
             return outputs
         if not start and (any(sign in errors for sign in _NO_SERVER) or not (errors or printed)):
             if check:
-                raise NotFound("The tmux server is gone. Start again with tmux_create_session.")
+                raise NotFound(
+                    "The tmux server is gone.",
+                    next_steps=[
+                        Step("start again with ", Ability.CREATE_SESSION, otherwise="ask the person to start it")
+                    ],
+                )
             return [""] * len(commands)
         raise BackendFailure(
             f"tmux failed: {errors or printed[-200:].strip() or 'no answer'}. Check that plain `tmux ls` "
@@ -127,8 +132,9 @@ class TmuxServer(libtmux.Server):
 
 def _explained(errors: str) -> TmuxMcpError:
     if any(sign in errors for sign in _NO_TARGET):
-        return NotFound(f"tmux: {errors}. See tmux_list_panes for what exists now.")
+        look = Step("see ", Ability.LIST_PANES, " for what exists now", otherwise="name something that still exists")
+        return NotFound(f"tmux: {errors}.", next_steps=[look])
     if errors.startswith("duplicate session"):
         name = errors.partition(": ")[2]
-        return BadInput(f"Session {name!r} already exists. Use it by its session_name, or choose another name.")
+        return BadInput(f"Session {name!r} already exists. Use that one, or choose another name.")
     return BackendFailure(f"tmux refused: {errors}. Change the request and try again.")

@@ -6,14 +6,20 @@ from pydantic import Field, PrivateAttr
 
 from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.compat.cmux.refs import Kind, find, ref
-from tmux_mcp.errors import BadInput, NotFound
+from tmux_mcp.errors import Ability, BadInput, NotFound, Step
 from tmux_mcp.model import Pane, Target
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.windows import tree
 from tmux_mcp.terminal.windows.tree import PaneTree
 from tmux_mcp.tools.arguments import Args, Name, SomeText
 
-HOW_TO_CHOOSE = "See cmux_tree, then name a surface or choose one with cmux_focus_pane."
+HOW_TO_CHOOSE = Step(
+    "see ",
+    Ability.LIST_PANES,
+    ", then name a surface or choose one with ",
+    Ability.CHOOSE_PANE,
+    otherwise="name a surface",
+)
 
 Workspace = Annotated[Name, Field(description="Workspace ref, such as workspace:2.")]
 Window = Annotated[Name, Field(description="Window ref, such as window:1.")]
@@ -73,7 +79,10 @@ class Placed(Args):
         found = find(self._outline, name, kind)
         workspace = getattr(self, "workspace", None) if kind in ("surface", "pane") else None
         if workspace and find(self._outline, workspace, "workspace").pane.window_id != found.pane.window_id:
-            raise NotFound(f"{name} is not in {workspace}, so nothing was done. See cmux_tree.")
+            raise NotFound(
+                f"{name} is not in {workspace}, so nothing was done.",
+                next_steps=[Step("see ", Ability.LIST_PANES, otherwise="leave out the workspace")],
+            )
         return found
 
     def also(self, name: str, kind: Kind) -> Surface:
@@ -148,7 +157,10 @@ class OnTerminal(OnSurface):
 
 def terminal_only(surface: Surface) -> Surface:
     if surface.kind != "terminal":
-        raise BadInput(f"{ref('surface', surface)} is no terminal. Use the cmux_browser_ tools, or another surface.")
+        raise BadInput(
+            f"{ref('surface', surface)} is no terminal.",
+            next_steps=[Step("use a browser tool such as ", Ability.READ_PAGE), Step("name another surface")],
+        )
     return surface
 
 

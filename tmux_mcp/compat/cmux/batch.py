@@ -60,7 +60,7 @@ async def cmux_batch(term: Terminal, args: Batch) -> str:
         try:
             results[-1]["result"] = await _run(term, step, results)
         except TmuxMcpError as error:
-            results[-1]["error"] = str(error)
+            results[-1]["error"] = term.explain(error)
             if not args.continue_on_error:
                 break
     completed = sum("result" in each for each in results)

@@ -11,7 +11,7 @@ from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import replies
 from tmux_mcp.compat.cmux.arguments import AnySurface, Placed
 from tmux_mcp.compat.cmux.refs import ref
-from tmux_mcp.errors import BadInput
+from tmux_mcp.errors import Ability, BadInput, Step
 from tmux_mcp.model import Risk, Submission, masked
 from tmux_mcp.terminal.output.clipping import clip
 from tmux_mcp.terminal.terminal import Terminal
@@ -34,8 +34,9 @@ class InBrowser(Placed):
         found = await self.named_or_active(term, self.surface)
         browsers = [each for each in self._outline.window(found.pane) if each.kind == "browser"]
         if found.kind != "browser" and (self.surface or len(browsers) != 1):
-            others = " or ".join(ref("surface", each) for each in browsers) or "one from cmux_browser_open"
-            raise BadInput(f"{ref('surface', found)} is no browser. Give surface as {others}.")
+            others = " or ".join(ref("surface", each) for each in browsers)
+            step = Step(f"give surface as {others}") if others else Step("open one with ", Ability.OPEN_BROWSER)
+            raise BadInput(f"{ref('surface', found)} is no browser.", next_steps=[step])
         return found if found.kind == "browser" else browsers[0]
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 
-from tmux_mcp.errors import BadInput
+from tmux_mcp.errors import Ability, BadInput, Step
 from tmux_mcp.terminal import keys
 from tmux_mcp.terminal.input import send
 
@@ -22,7 +22,8 @@ def key_strokes(key: str) -> send.Strokes:
         raise BadInput(
             f"{key[:40]!r} is no key that a terminal can be sent, so none was pressed. Use enter, tab, escape, "
             "backspace, delete, space, up, down, left, right, home, end, pageup, pagedown or a letter, with ctrl+, "
-            "alt+ or shift+ if need be. For text, use cmux_send."
+            "alt+ or shift+ if need be.",
+            next_steps=[Step("for text, use ", Ability.SEND_TEXT, otherwise="")],
         ) from None
     return send.key_strokes([name])
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from tmux_mcp.compat.cmux.launching import AgentName
-from tmux_mcp.errors import NotFound
+from tmux_mcp.errors import Ability, NotFound, Step
 from tmux_mcp.paths import expanded
 from tmux_mcp.programs.agents import SESSION_ID
 from tmux_mcp.store import json_files
@@ -52,7 +52,10 @@ def load(root: str, named: str | None = None) -> Manifest:
     for path in paths:
         with suppress(FileNotFoundError):
             return json_files.read(path, Manifest, "The saved session")
-    raise NotFound(f"No saved session at {paths[0]}. Make one with cmux_session_save, or give manifest_path.")
+    raise NotFound(
+        f"No saved session at {paths[0]}.",
+        next_steps=[Step("make one with ", Ability.SAVE_SESSION), Step("give manifest_path")],
+    )
 
 
 def save(root: str, manifest: Manifest) -> Path:

@@ -10,7 +10,7 @@ from tmux_mcp.compat.cmux import replies
 from tmux_mcp.compat.cmux.arguments import AnyWorkspace, NearSurface, Placed, Split, SurfaceRef, Window, Workspace
 from tmux_mcp.compat.cmux.panes import OnSplit
 from tmux_mcp.compat.cmux.refs import Kind, ref
-from tmux_mcp.errors import BadInput
+from tmux_mcp.errors import Ability, BadInput, Step
 from tmux_mcp.model import Risk
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.windows import order, tree
@@ -59,7 +59,10 @@ class ReorderWorkspace(Ordering):
         for each in self.outline.everything:
             if (each.pane.id, each.pane.session_id) == (found.pane.id, window.pane.session_id):
                 return each
-        raise BadInput(f"{self.workspace} is not in {self.window}. Use cmux_move_workspace_to_window first.")
+        raise BadInput(
+            f"{self.workspace} is not in {self.window}.",
+            next_steps=[Step("use ", Ability.MOVE_WORKSPACE, " first", otherwise="leave out the window")],
+        )
 
 
 @alias(Risk.WRITE, CHANGES_LAYOUT, needs=WindowManager.order_window)

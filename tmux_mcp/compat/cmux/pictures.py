@@ -14,7 +14,7 @@ from tmux_mcp.backends.window_manager import WindowManager
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux.arguments import Placed
 from tmux_mcp.compat.cmux.browser import READS_PAGES, InBrowser
-from tmux_mcp.errors import BackendFailure, BadInput, Refused
+from tmux_mcp.errors import Ability, BackendFailure, BadInput, Refused, Step
 from tmux_mcp.model import Risk
 from tmux_mcp.paths import expanded
 from tmux_mcp.terminal.terminal import Terminal
@@ -51,7 +51,9 @@ async def cmux_browser_screenshot(term: Terminal, args: PagePicture) -> Png:
     with _new_file(args.out) as path:
         result = await term.windows.browse(args.here.pane, "screenshot", {})
         if not (png := Png(base64.b64decode(result.get("png_base64") or ""))):
-            raise BackendFailure("cmux gave no picture. Show that browser, or use cmux_screenshot.")
+            raise BackendFailure(
+                "cmux gave no picture.", next_steps=[Step("show that browser"), Step("use ", Ability.PHOTOGRAPH)]
+            )
         path.write_bytes(png)
     png.caption = as_json({"screenshot": str(path)})
     return png
@@ -65,7 +67,10 @@ class ScreenPicture(Placed):
 async def cmux_screenshot(term: Terminal, args: ScreenPicture) -> str:
     """Save a picture of the screen, and get its path."""
     if args.outline.everything != args.outline.visible:
-        raise Refused("The picture could show a workspace that the policy hides. Use cmux_read_screen instead.")
+        raise Refused(
+            "The picture could show a workspace that the policy hides.",
+            next_steps=[Step("use ", Ability.CAPTURE, " instead")],
+        )
     with _new_file(args.output_path) as path:
         await term.windows.photograph(path)
     return as_json({"screenshot": str(path)})

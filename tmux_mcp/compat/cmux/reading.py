@@ -116,7 +116,7 @@ async def cmux_read_all_deep(term: Terminal, args: ReadDeep) -> str:
     for surface, row in zip(args.terminals, panes, strict=True):
         answer = answers.get(surface.pane.id)
         row |= {"queried": isinstance(answer, Report)} | (
-            {"error": str(answer)} if isinstance(answer, TmuxMcpError) else {}
+            {"error": term.explain(answer)} if isinstance(answer, TmuxMcpError) else {}
         )
     return replies.unless_failed({"total": len(panes), "panes": panes}, panes)
 

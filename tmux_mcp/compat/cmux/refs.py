@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from tmux_mcp.backends.window_manager import Surface
-from tmux_mcp.errors import BadInput, NotFound
+from tmux_mcp.errors import Ability, BadInput, NotFound, Step
 from tmux_mcp.model import Pane
 from tmux_mcp.terminal.windows.tree import PaneTree
 
@@ -38,14 +38,16 @@ def find(outline: PaneTree, name: str, kind: Kind) -> Surface:
     elif _UUID.fullmatch(wanted):
         found = [each for each in outline.everything for one in kinds if each.uuids.get(one, "").lower() == wanted]
     else:
-        raise BadInput(f"{name[:60]!r} is no {kind} ref, so nothing was done. {_choices(outline, kind)}")
+        raise BadInput(f"{name[:60]!r} is no {kind} ref, so nothing was done.", next_steps=_choices(outline, kind))
     if not found:
-        raise NotFound(f"{name} not found, so nothing was done. {_choices(outline, kind)}")
+        raise NotFound(f"{name} not found, so nothing was done.", next_steps=_choices(outline, kind))
     return outline.best_of(found)
 
 
-def _choices(outline: PaneTree, kind: Kind) -> str:
-    refs = list(dict.fromkeys(ref(kind, each) for each in outline.visible))
+def _choices(pane_tree: PaneTree, kind: Kind) -> list[Step]:
+    refs = list(dict.fromkeys(ref(kind, each) for each in pane_tree.visible))
     if not refs:
-        return "There are none: make one with cmux_new_workspace."
-    return f"Use one of {', '.join(refs[:_LISTED])}{', or see cmux_tree' if refs[_LISTED:] else ''}."
+        none = "there are none: "
+        return [Step(f"{none}make one with ", Ability.CREATE_WINDOW, otherwise=f"{none}ask the person to open one")]
+    see_all = [Step("see ", Ability.LIST_PANES)] if refs[_LISTED:] else []
+    return [Step(f"use one of {', '.join(refs[:_LISTED])}"), *see_all]

@@ -13,7 +13,7 @@ from tmux_mcp.compat.cmux.arguments import Placed, project_folder
 from tmux_mcp.compat.cmux.launching import STARTS_AGENTS, Launching, launched
 from tmux_mcp.compat.cmux.manifest import Manifest, SavedSurface, SavedWorkspace
 from tmux_mcp.compat.cmux.refs import ref
-from tmux_mcp.errors import BadInput, NotFound
+from tmux_mcp.errors import Ability, BadInput, NotFound, Step
 from tmux_mcp.model import Risk, one_line
 from tmux_mcp.programs import agents
 from tmux_mcp.terminal.fleet import grids
@@ -65,7 +65,10 @@ async def cmux_session_save(term: Terminal, args: Placed) -> str:
     """Save every workspace's title, and each terminal's folder and coding agent."""
     now = await _as_it_is(term, args.outline)
     if not now.workspaces:
-        raise BadInput("There is nothing to save, and any earlier file is kept. cmux_session_recover opens it.")
+        raise BadInput(
+            "There is nothing to save, and any earlier file is kept.",
+            next_steps=[Step(Ability.RECOVER_SESSION, " opens it", otherwise="open a workspace first")],
+        )
     if len(now.surfaces) > _MOST_SURFACES:
         raise BadInput(f"{len(now.surfaces)} surfaces are more than can be recovered. Close all but {_MOST_SURFACES}.")
     with_ids = [each.session_id is not None for each in now.surfaces if each.cli != "shell"]

@@ -12,7 +12,7 @@ from tmux_mcp.compat.alias import alias
 from tmux_mcp.compat.cmux import keys, replies
 from tmux_mcp.compat.cmux.arguments import AnyWorkspace, OnTerminal, Placed, SurfaceRef, terminal_only
 from tmux_mcp.compat.cmux.refs import ref
-from tmux_mcp.errors import BadInput, TmuxMcpError
+from tmux_mcp.errors import Ability, BadInput, Step, TmuxMcpError
 from tmux_mcp.model import Risk, Submission, Target
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.fleet import broadcasting
@@ -121,7 +121,10 @@ class ToMany(Placed):
         surfaces = self._outline.window((await self.active_in(term, self.workspace)).pane)
         found = [each for each in surfaces if each.kind == "terminal" and not await term.backend.hosts_us(each.pane)]
         if not found:
-            raise BadInput("That workspace has no terminal besides this agent's own. Name another, from cmux_tree.")
+            raise BadInput(
+                "That workspace has no terminal besides this agent's own.",
+                next_steps=[Step("name another, from ", Ability.LIST_PANES, otherwise="name another")],
+            )
         return found
 
     @property
@@ -140,7 +143,9 @@ async def _broadcast(term: Terminal, args: ToMany, **more: Any) -> str:
     panes = {each.pane.id: each.pane for each in args.others}
     failures = await broadcasting.broadcast(term, panes, args.strokes_by_pane)
     failed = [
-        {"surface": ref("surface", panes[each]), "error": str(error)} for each, error in failures.items() if error
+        {"surface": ref("surface", panes[each]), "error": term.explain(error)}
+        for each, error in failures.items()
+        if error
     ]
     reply = {"sent_to": len(panes) - len(failed), "total": len(panes), **more}
     return replies.unless_failed(reply | {"failures": failed} if failed else reply, failed)
@@ -234,7 +239,7 @@ async def cmux_orchestrate(term: Terminal, args: Orchestrate) -> str:
             await send.type_only(term, Target(surface.pane.id), strokes)
             results[-1]["sent"] = True
         except TmuxMcpError as error:
-            results[-1]["error"] = str(error)
+            results[-1]["error"] = term.explain(error)
     sent = sum(result["sent"] for result in results)
     reply = {"total": len(results), "sent": sent, "failed": len(results) - sent, "results": results}
     return replies.unless_failed(reply, results)

@@ -77,7 +77,7 @@ class Closing(Placed):
                 await lifecycle.kill_window(term, each.pane.window_id)
                 results[-1]["closed"] = True
             except TmuxMcpError as error:
-                results[-1]["error"] = str(error)
+                results[-1]["error"] = term.explain(error)
         await tree.follow_own_change(term, self._outline)
         return sum(result["closed"] for result in results), results
 

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 
 import anyio
 
-from tmux_mcp.errors import NotFound, TmuxMcpError
+from tmux_mcp.errors import Ability, NotFound, Step, TmuxMcpError
 from tmux_mcp.model import Pane, Target
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.fleet.together import in_each
@@ -39,6 +39,8 @@ async def broadcast(
 
 async def _plan(term: Terminal, pane: Pane | None, pane_id: str, strokes: send.Strokes) -> bursts.Delivery:
     if pane is None:
-        raise NotFound(f"Pane {pane_id} not found. See tmux_list_panes.")
+        raise NotFound(
+            f"Pane {pane_id} not found.", next_steps=[Step("see ", Ability.LIST_PANES, otherwise="leave it out")]
+        )
     await targets.refuse_own_pane(term, pane, "Leave it out.")
     return bursts.plan(term, pane, await term.backend.foreground(pane, quick=True), strokes(pane))

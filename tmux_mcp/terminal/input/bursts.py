@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import anyio
 
-from tmux_mcp.errors import Refused, TmuxMcpError
+from tmux_mcp.errors import Ability, Refused, Step, TmuxMcpError
 from tmux_mcp.model import Foreground, Pane, Screen
 from tmux_mcp.terminal import keys, timing
 from tmux_mcp.terminal.output.echo import Echo
@@ -113,6 +113,6 @@ def _refuse_overlong_line(pane: Pane, foreground: Foreground | None, data: bytes
         if longest > foreground.longest_line:
             raise Refused(
                 f"Pane {pane.id} reads whole lines, and its terminal would cut this one of {longest} "
-                f"bytes at {foreground.longest_line}. Nothing was typed. Send shorter lines, or put the text "
-                "in a file with a heredoc in tmux_run_command."
+                f"bytes at {foreground.longest_line}. Nothing was typed.",
+                next_steps=[Step("send shorter lines"), Step("put the text in a file with a heredoc in ", Ability.RUN)],
             )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import anyio
 
-from tmux_mcp.errors import BadInput, NotFound, Refused
+from tmux_mcp.errors import Ability, BadInput, NotFound, Refused, Step
 from tmux_mcp.model import Pane, Report, Screen, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import keys, targets, timing
@@ -118,5 +118,8 @@ def pasted(term: Terminal, pane: Pane, text: str, *, only_if_needed: bool = Fals
     if not term.watch(pane.id).paste_mode.on or (only_if_needed and text.isprintable()):
         return [text.encode()]
     if "\x1b" in text:
-        raise BadInput("The text has an escape character, which could end the paste early. Use tmux_send_text.")
+        raise BadInput(
+            "The text has an escape character, which could end the paste early.",
+            next_steps=[Step("remove it"), Step("type the text with ", Ability.SEND_TEXT)],
+        )
     return [keys.PASTE_START + text.encode() + keys.PASTE_END]

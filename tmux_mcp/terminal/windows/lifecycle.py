@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from tmux_mcp.errors import BadInput, Refused
+from tmux_mcp.errors import Ability, BadInput, Refused, Step
 from tmux_mcp.model import Pane, Target
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.terminal import Terminal
@@ -22,8 +22,14 @@ async def refuse_to_detach(term: Terminal, pane: Pane, destination: Pane, moves:
     own = [each for each in await term.backend.panes() if each.session_id == pane.session_id]
     if attached and destination.session_id != pane.session_id and all(map(moves, own)):
         raise Refused(
-            f"That would empty session {pane.session!r} and detach the person from it, so nothing was moved. "
-            "Give it another window first, with tmux_create_window."
+            f"That would empty session {pane.session!r} and detach the person from it, so nothing was moved.",
+            next_steps=[
+                Step(
+                    "give it another window first, with ",
+                    Ability.CREATE_WINDOW,
+                    otherwise="ask the person to open another window there first",
+                )
+            ],
         )
 
 

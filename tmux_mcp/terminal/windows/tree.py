@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from tmux_mcp.backends.window_manager import Surface
-from tmux_mcp.errors import NotFound, Refused
+from tmux_mcp.errors import NotFound, Refused, Step, as_step
 from tmux_mcp.model import Pane
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.terminal import Terminal
@@ -87,18 +87,22 @@ async def current(term: Terminal, outline: PaneTree) -> Surface | None:
     return min(sessions, key=lambda each: ranks.get(each.pane.session_id, len(ranks)), default=None)
 
 
-async def default(term: Terminal, outline: PaneTree, how_to_choose: str) -> Surface:
+async def default(term: Terminal, outline: PaneTree, how_to_choose: str | Step) -> Surface:
     """As `current`, for what acts on a pane: one that was chosen and has gone is not replaced by another."""
     if term.client in term.default_panes and not chosen(term, outline):
-        raise NotFound(f"The pane that you chose last has closed, so nothing was done. {how_to_choose}")
+        raise NotFound(
+            "The pane that you chose last has closed, so nothing was done.", next_steps=[as_step(how_to_choose)]
+        )
     if surface := await current(term, outline):
         return surface
     raise NotFound(f"There are no panes. Ask the person to open one in {term.windows.name}.")
 
 
-async def refuse_own_default(term: Terminal, surface: Surface, how_to_choose: str) -> None:
+async def refuse_own_default(term: Terminal, surface: Surface, how_to_choose: str | Step) -> None:
     if await term.backend.hosts_us(surface.pane):
-        raise Refused(f"The active pane hosts this agent itself, so it was left alone. {how_to_choose}")
+        raise Refused(
+            "The active pane hosts this agent itself, so it was left alone.", next_steps=[as_step(how_to_choose)]
+        )
 
 
 async def follow_own_change(term: Terminal, before: PaneTree) -> None:
