@@ -21,7 +21,7 @@ while True:
 """
 
 
-class Desk:
+class CmuxClient:
     """Sees only what the tools show, and files, so that it can be pointed at a real terminal."""
 
     def __init__(self, connect):
@@ -75,7 +75,7 @@ def terminal(request):
 
 
 @pytest.fixture
-def desk(terminal, tmux, home, monkeypatch):
+def client(terminal, tmux, home, monkeypatch):
     (home / "bin").mkdir()
     for name in ("claude", "codex"):
         (home / "bin" / name).write_text(AGENT.format(python=sys.executable))
@@ -106,7 +106,7 @@ def desk(terminal, tmux, home, monkeypatch):
             )
             return stack.enter_context(in_process(build_gate(settings), **options))
 
-        opened = Desk(connect)
+        opened = CmuxClient(connect)
         opened.stand_in = stand_in
         yield opened
         if real(terminal):

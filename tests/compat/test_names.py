@@ -64,4 +64,4 @@ def test_every_tool_and_argument_of_the_contract_is_there(tmux):
 def test_they_are_not_imported_when_off():
     script = "import sys; from tmux_mcp.cli.build import *; build_gate(Settings()); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert [name for name in modules if re.search("wezterm|cmux|desk|outline", name)] == []
+    assert [name for name in modules if re.search("wezterm|cmux|window_manager|windows.tree", name)] == []

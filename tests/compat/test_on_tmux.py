@@ -42,21 +42,23 @@ def test_the_catalogues_limit_for_send_panel(tmux, pane):
     tmux.shows(pane, f"{PROMPT} {'x' * sum(passed)}")
 
 
-def test_a_rule_sees_wezterms_pane_as_a_number(desk):
-    other = int(desk.split().partition(":")[2])
-    agent = desk.connect("write_to_specific_pane: {require: [{conditions: [{path: args.pane_id, op: eq, value: 0}]}]}")
+def test_a_rule_sees_wezterms_pane_as_a_number(client):
+    other = int(client.split().partition(":")[2])
+    agent = client.connect(
+        "write_to_specific_pane: {require: [{conditions: [{path: args.pane_id, op: eq, value: 0}]}]}"
+    )
     agent("write_to_specific_pane", command="true", pane_id=0)
     agent.denial("write_to_specific_pane", command="true", pane_id=other)
 
 
-def test_the_default_is_the_active_pane_of_the_session_used_last(desk, tmux):
-    agent = desk.connect()
+def test_the_default_is_the_active_pane_of_the_session_used_last(client, tmux):
+    agent = client.connect()
     tmux.shell(session="later")
     active = tmux("split-window", "-t", "later", "-P", "-F", "#{pane_id}")
     assert pane_id(agent("cmux_identify").json["focused"]["surface_ref"]) == active
-    assert desk("identify").json["focused"]["surface_ref"] == desk.surface
-    hidden = desk.connect("sessions: {deny: [later]}")
-    assert hidden("cmux_identify").json["focused"]["surface_ref"] == desk.surface
+    assert client("identify").json["focused"]["surface_ref"] == client.surface
+    hidden = client.connect("sessions: {deny: [later]}")
+    assert hidden("cmux_identify").json["focused"]["surface_ref"] == client.surface
 
 
 def test_the_agents_own_pane_is_never_the_default(tmux, pane, home):
@@ -73,11 +75,11 @@ def test_the_agents_own_pane_is_never_the_default(tmux, pane, home):
     tmux.shows(other, ":shared")
 
 
-def test_a_denied_session_is_absent_and_a_read_only_one_unchanged(desk, tmux, home):
+def test_a_denied_session_is_absent_and_a_read_only_one_unchanged(client, tmux, home):
     secret, logs = (f"surface:{tmux.shell(session=name)[1:]}" for name in ("prod", "logs"))
     tmux("rename-window", "-t", "prod", "prod-window")
-    desk("notify", title="prod is down", surface=secret)
-    agent = desk.connect("sessions: {deny: [prod], read_only: [logs]}")
+    client("notify", title="prod is down", surface=secret)
+    agent = client.connect("sessions: {deny: [prod], read_only: [logs]}")
     shown = [
         agent(tool, **arguments).raw
         for tool, arguments in {
@@ -101,27 +103,27 @@ def test_a_denied_session_is_absent_and_a_read_only_one_unchanged(desk, tmux, ho
     assert agent("cmux_read_screen", surface=logs).raw == PROMPT
     for barred, number in ((secret, 1), (logs, 2)):
         agent.denial("write_to_specific_pane", command="x", pane_id=number)
-        agent.denial("cmux_send_submit_some", surface_refs=[desk.surface, barred], text="x")
-        agent.denial("cmux_swap_pane", pane=desk.surface, target_pane=barred)
-        agent.denial("cmux_move_surface", surface=desk.surface, window=f"window:{number}")
-        agent.denial("cmux_move_workspace_to_window", workspace=f"workspace:{number}", window=desk.window)
-        agent.denial("cmux_close_workspace", workspace=[desk.workspace, f"workspace:{number}"])
+        agent.denial("cmux_send_submit_some", surface_refs=[client.surface, barred], text="x")
+        agent.denial("cmux_swap_pane", pane=client.surface, target_pane=barred)
+        agent.denial("cmux_move_surface", surface=client.surface, window=f"window:{number}")
+        agent.denial("cmux_move_workspace_to_window", workspace=f"workspace:{number}", window=client.window)
+        agent.denial("cmux_close_workspace", workspace=[client.workspace, f"workspace:{number}"])
         agent.denial("cmux_close_window", window=f"window:{number}")
     agent.denial("cmux_new_workspace")  # the session used last is the read-only one
     assert [tmux.screen(each) for each in tmux("list-panes", "-a", "-F", "#{pane_id}").split()] == [PROMPT] * 3
 
 
-def test_the_person_sees_status_notifications_and_focus(desk, tmux, pane, person):
-    desk("focus_window", window=desk.window)
-    assert tmux("list-clients", "-F", "#{session_id}") == "$" + desk.window.partition(":")[2]
-    desk("set_status", key="build", value="#{pid} passing")
-    desk("set_progress", progress=0.5, label="half")
+def test_the_person_sees_status_notifications_and_focus(client, tmux, pane, person):
+    client("focus_window", window=client.window)
+    assert tmux("list-clients", "-F", "#{session_id}") == "$" + client.window.partition(":")[2]
+    client("set_status", key="build", value="#{pid} passing")
+    client("set_progress", progress=0.5, label="half")
     person.reads("build: #{pid} passing | half [=====     ] 50%")
-    desk("notify", title="Done", body="100% #(touch ran)")
+    client("notify", title="Done", body="100% #(touch ran)")
     person.reads("Done: 100% #(touch ran)")
-    desk("clear_status", key="build")
-    desk("clear_progress")
-    assert tmux("show-options", "-w", "-t", pane_id(desk.surface)) == ""
+    client("clear_status", key="build")
+    client("clear_progress")
+    assert tmux("show-options", "-w", "-t", pane_id(client.surface)) == ""
 
 
 def test_an_empty_tmux(governed, tmux):
@@ -135,8 +137,8 @@ def test_an_empty_tmux(governed, tmux):
     assert len(agent("cmux_launch_grid", rows=1, cols=2).json["surfaces"]) == 2
 
 
-def test_the_largest_grid_is_even(desk, tmux):
-    panes = [pane_id(each) for each in desk("launch_grid", rows=10, cols=3).json["surfaces"]]
+def test_the_largest_grid_is_even(client, tmux):
+    panes = [pane_id(each) for each in client("launch_grid", rows=10, cols=3).json["surfaces"]]
     places = [
         tuple(int(tmux.get(each, f"pane_{name}")) for name in ("top", "left", "height", "width")) for each in panes
     ]
@@ -144,23 +146,23 @@ def test_the_largest_grid_is_even(desk, tmux):
     assert all(abs(height - 24) <= 2 and abs(width - 80) <= 2 for _, _, height, width in places)
 
 
-def test_a_dead_pane_makes_a_broadcast_an_error(desk, tmux):
-    dead = desk.split()
+def test_a_dead_pane_makes_a_broadcast_an_error(client, tmux):
+    dead = client.split()
     tmux("set", "-g", "remain-on-exit", "on")
-    desk("send_submit", surface=dead, text="exit")
+    client("send_submit", surface=dead, text="exit")
     until(lambda: tmux.get(pane_id(dead), "pane_dead") == "1")
-    reply = json.loads(desk.error("broadcast", text="true"))
+    reply = json.loads(client.error("broadcast", text="true"))
     assert (reply["sent_to"], reply["total"], reply["failures"][0]["surface"]) == (1, 2, dead)
 
 
-def test_a_deep_read_answers_no_question(desk, home):
-    for surface, command in ((desk.surface, "read -p 'Delete all? [y/n] '"), (desk.split(), "read -sp Password:")):
-        desk("send_submit", surface=surface, text=f"clear; {command}")
-        until(lambda surface=surface: desk.screen(surface).startswith(("Delete", "Password")))
-    half_typed = desk.split("down")
-    desk("send", surface=half_typed, text="echo ")
-    desk.shows(half_typed, "echo")
-    assert [row["queried"] for row in desk("read_all_deep", query="y").json["panes"]] == [False] * 3
+def test_a_deep_read_answers_no_question(client, home):
+    for surface, command in ((client.surface, "read -p 'Delete all? [y/n] '"), (client.split(), "read -sp Password:")):
+        client("send_submit", surface=surface, text=f"clear; {command}")
+        until(lambda surface=surface: client.screen(surface).startswith(("Delete", "Password")))
+    half_typed = client.split("down")
+    client("send", surface=half_typed, text="echo ")
+    client.shows(half_typed, "echo")
+    assert [row["queried"] for row in client("read_all_deep", query="y").json["panes"]] == [False] * 3
 
 
 @pytest.mark.parametrize("which", ["wezterm", "cmux"])
@@ -189,22 +191,22 @@ def test_an_attached_session_stays_the_default_and_a_shared_window_is_seen_from_
         person.leave()
 
 
-def test_layout_calls_do_what_they_say_or_refuse(desk, tmux):
-    assert "window of its own" in desk.error("break_pane")
-    second, third = desk.split(), desk.split("down")
-    desk("move_surface", surface=third, pane=second)
-    assert desk.surfaces() == [desk.surface, second, third]
-    tmux("resize-pane", "-Z", "-t", pane_id(desk.surface))
-    assert [tmux.get(pane_id(each), "pane_width") for each in (desk.split(), desk.surface)] == ["19", "20"]
-    assert "not installed" in desk.error("respawn_pane", command="no-such-program")
-    assert "No saved session" in desk.error("session_recover", manifest_path="~nobody-here/x")
+def test_layout_calls_do_what_they_say_or_refuse(client, tmux):
+    assert "window of its own" in client.error("break_pane")
+    second, third = client.split(), client.split("down")
+    client("move_surface", surface=third, pane=second)
+    assert client.surfaces() == [client.surface, second, third]
+    tmux("resize-pane", "-Z", "-t", pane_id(client.surface))
+    assert [tmux.get(pane_id(each), "pane_width") for each in (client.split(), client.surface)] == ["19", "20"]
+    assert "not installed" in client.error("respawn_pane", command="no-such-program")
+    assert "No saved session" in client.error("session_recover", manifest_path="~nobody-here/x")
 
 
-def test_a_denied_sessions_notifications_are_neither_shown_nor_cleared(desk, tmux):
+def test_a_denied_sessions_notifications_are_neither_shown_nor_cleared(client, tmux):
     tmux.shell(session="prod")
     closing = tmux("new-window", "-t", "prod:", "-P", "-F", "#{pane_id}")
-    desk("notify", title="secret", surface=closing)
+    client("notify", title="secret", surface=closing)
     tmux("kill-pane", "-t", closing)
-    agent = desk.connect("sessions: {deny: [prod]}")
+    agent = client.connect("sessions: {deny: [prod]}")
     assert agent("cmux_list_notifications").json == {"notifications": []}
     agent.denial("cmux_clear_notifications")

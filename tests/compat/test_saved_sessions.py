@@ -28,14 +28,14 @@ def theirs(home, name="session.json", **changes):
 
 
 @pytest.mark.parametrize("name", ["session.json", "session.autosave.json"])
-def test_their_file_imports(desk, home, name):
+def test_their_file_imports(client, home, name):
     theirs(home, name)
-    reply = desk("session_recover").json
+    reply = client("session_recover").json
     assert (reply["recovered"], reply["workspaces"], reply["surfaces"]) == (True, 2, 3)
     codex, _, claude = (row["surface"] for row in reply["details"])
-    desk.shows(codex, "ready resume --last\n")
-    desk.shows(claude, "ready --resume 0a1b-2c\n")
-    rows = desk("list_workspaces").json["workspaces"][1:]
+    client.shows(codex, "ready resume --last\n")
+    client.shows(claude, "ready --resume 0a1b-2c\n")
+    rows = client("list_workspaces").json["workspaces"][1:]
     assert [(row["title"], row["current_directory"]) for row in rows] == [
         ("#(touch ran)", str(home)),
         ("review", f"{home}/bin"),
@@ -54,23 +54,23 @@ def test_their_file_imports(desk, home, name):
         {"cli": "goose"},
     ],
 )
-def test_a_bad_value_opens_nothing(desk, home, change):
+def test_a_bad_value_opens_nothing(client, home, change):
     theirs(home, **change)
-    desk.error("session_recover")
-    assert (desk.workspaces(), list(home.rglob("ran"))) == ([desk.workspace], [])
+    client.error("session_recover")
+    assert (client.workspaces(), list(home.rglob("ran"))) == ([client.workspace], [])
 
 
-def test_saving_keeps_the_file_before_and_never_replaces_a_damaged_one(desk, home):
+def test_saving_keeps_the_file_before_and_never_replaces_a_damaged_one(client, home):
     path = theirs(home)
     old = path.read_text()
-    desk("session_save")
+    client("session_save")
     assert (path.with_name("session.backup.json").read_text(), json.loads(path.read_text())["version"]) == (old, 1)
     for text in ("{", '{"version": 2, "workspaces": []}'):
         path.write_text(text)
-        assert "kept as it is" in desk.error("session_save")
+        assert "kept as it is" in client.error("session_save")
         assert path.read_text() == text
 
 
-def test_the_policy_judges_what_would_be_resumed(desk, home):
+def test_the_policy_judges_what_would_be_resumed(client, home):
     theirs(home)
-    desk.connect("commands: {rules: [{match: codex resume, action: deny}]}").denial("cmux_session_recover")
+    client.connect("commands: {rules: [{match: codex resume, action: deny}]}").denial("cmux_session_recover")

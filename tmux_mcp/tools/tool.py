@@ -34,7 +34,7 @@ class Tool:
     ability: str | None  # tools with the same one can stand in for each other
     run: Handler
     borrowed: bool = False  # another server's name, which drives the terminal that --terminal chooses
-    needs: Callable[..., Any] | None = None  # a method of that terminal's desk, without which it is not listed
+    needs: Callable[..., Any] | None = None  # a method of its window manager, without which it is not listed
     catalogued: Risk | None = None  # where PolicyLayer's catalogue rates it lower than we do
 
     async def parse(self, term: Terminal, raw: Mapping[str, Any]) -> Args:

@@ -42,7 +42,7 @@ async def test_the_listing(cmux, backend, first, home):
 
 
 async def test_a_stale_ref_never_falls_to_the_focused_surface(cmux, backend, first):
-    desk, gone = backend.desk, await backend.create_window(first, "gone", None)
+    manager, gone = backend.desk, await backend.create_window(first, "gone", None)
     await backend.look(gone.id)
     cmux.call("workspace.close", workspace_id=gone.window_id.replace("@", "workspace:"))
     for call in (
@@ -52,12 +52,12 @@ async def test_a_stale_ref_never_falls_to_the_focused_surface(cmux, backend, fir
         lambda: backend.kill_window(gone),
         lambda: backend.kill_session("$9"),
         lambda: backend.select(gone),
-        lambda: desk.split(gone, "right", None),
-        lambda: desk.respawn(gone),
-        lambda: desk.rename(gone, "pane", "x"),
-        lambda: desk.join(first, gone),
-        lambda: desk.sidebar(gone).set_status("k", "v", None, None),
-        lambda: desk.notify(Notification("t", "", "", pane_id=gone.id)),
+        lambda: manager.split(gone, "right", None),
+        lambda: manager.respawn(gone),
+        lambda: manager.rename(gone, "pane", "x"),
+        lambda: manager.join(first, gone),
+        lambda: manager.sidebar(gone).set_status("k", "v", None, None),
+        lambda: manager.notify(Notification("t", "", "", pane_id=gone.id)),
     ):
         with pytest.raises(NotFound):
             await call()
@@ -114,22 +114,22 @@ async def test_sizes_are_in_cells(backend, first):
 
 
 async def test_tabs_and_splits(backend, first):
-    desk = backend.desk
-    a, b, c = first, await desk.add_tab(first), await desk.add_tab(first)
-    await desk.order_pane(a, 1)
+    manager = backend.desk
+    a, b, c = first, await manager.add_tab(first), await manager.add_tab(first)
+    await manager.order_pane(a, 1)
     assert await splits(backend) == [[b.id, a.id, c.id]]
-    await desk.order_pane(c, 0)
-    await desk.move_to_edge(b, "left")
+    await manager.order_pane(c, 0)
+    await manager.move_to_edge(b, "left")
     assert await splits(backend) == [[b.id], [c.id, a.id]]
     with pytest.raises(Refused, match="split to itself"):
-        await desk.move_to_edge(b, "right")
+        await manager.move_to_edge(b, "right")
     with pytest.raises(Refused, match="selected tabs"):
-        await desk.swap(b, c)
-    await desk.swap(a, b)
+        await manager.swap(b, c)
+    await manager.swap(a, b)
     assert await splits(backend) == [[a.id], [c.id, b.id]]
-    await desk.break_out(c)
+    await manager.break_out(c)
     assert [pane.window for pane in await backend.panes()] == [0, 0, 1]
-    await desk.join(c, a)
+    await manager.join(c, a)
     assert await splits(backend) == [[a.id, c.id], [b.id]]
 
 
@@ -157,16 +157,16 @@ async def test_notifications(backend, first):
 
 
 async def test_a_browser_is_driven_but_not_typed_into(backend, first):
-    desk = backend.desk
-    browser = await desk.open_browser(first, "https://example.test/", None)
-    assert [(each.kind, each.url) for each in await desk.surfaces()][1] == ("browser", "https://example.test/")
-    await desk.browse(browser, "fill", {"selector": "#name", "text": "Ada"})
-    await desk.browse(browser, "click", {"selector": "#go"})
-    assert (await desk.browse(browser, "get.text", {"selector": "h1"}))["value"] == "Hello Ada"
+    manager = backend.desk
+    browser = await manager.open_browser(first, "https://example.test/", None)
+    assert [(each.kind, each.url) for each in await manager.surfaces()][1] == ("browser", "https://example.test/")
+    await manager.browse(browser, "fill", {"selector": "#name", "text": "Ada"})
+    await manager.browse(browser, "click", {"selector": "#go"})
+    assert (await manager.browse(browser, "get.text", {"selector": "h1"}))["value"] == "Hello Ada"
     with pytest.raises(BackendFailure, match="js_error"):
-        await desk.browse(browser, "eval", {"script": "nope"})
+        await manager.browse(browser, "eval", {"script": "nope"})
     with pytest.raises(BadInput, match="not a browser"):
-        await desk.browse(first, "reload", {})
+        await manager.browse(first, "reload", {})
     assert "is a browser" in (await backend.look(browser.id)).lines[0]
     for call in (lambda: backend.paste(browser.id, b"x"), lambda: backend.look(browser.id, 10)):
         with pytest.raises(Refused, match="is a browser, not a terminal"):

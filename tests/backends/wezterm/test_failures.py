@@ -85,7 +85,7 @@ async def test_a_cancel_lets_the_text_arrive_whole(wezterm, scripted, home):
 
 async def test_a_closed_pane_never_stands_for_another(wezterm, environ):
     backend = WeztermBackend(environ | {"WEZTERM_PANE": "0"}, wezterm.binary)
-    first, desk = await backend.pane("%0"), backend.desk
+    first, manager = await backend.pane("%0"), backend.desk
     gone = await backend.create_session(None, None)
     await backend.kill_pane(gone)
     before = wezterm.panes()
@@ -97,14 +97,14 @@ async def test_a_closed_pane_never_stands_for_another(wezterm, environ):
         lambda: backend.kill_pane(gone),
         lambda: backend.kill_window(gone),
         lambda: backend.kill_session(gone.session_id),
-        lambda: desk.show_session(gone),
-        lambda: desk.rename(gone, "window", "oops"),
-        lambda: desk.rename(gone, "session", "oops"),
-        lambda: desk.split(gone, "right", None),
-        lambda: desk.nudge(gone, "left", 1),
-        lambda: desk.join(gone, first),
-        lambda: desk.join(first, gone),
-        lambda: desk.break_out(gone),
+        lambda: manager.show_session(gone),
+        lambda: manager.rename(gone, "window", "oops"),
+        lambda: manager.rename(gone, "session", "oops"),
+        lambda: manager.split(gone, "right", None),
+        lambda: manager.nudge(gone, "left", 1),
+        lambda: manager.join(gone, first),
+        lambda: manager.join(first, gone),
+        lambda: manager.break_out(gone),
     ):
         with pytest.raises(NotFound):
             await call()

@@ -33,20 +33,22 @@ Folder = Annotated[SomeText | None, Field(description="Folder to start in. Defau
 class Placed(Args):
     """`locate` returns the surface that the call acts on, and notes in `_others` what else it touches."""
 
-    _outline: PaneTree = PrivateAttr()
+    _pane_tree: PaneTree = PrivateAttr()
     _here: Surface | None = PrivateAttr(None)
     _others: list[Surface] = PrivateAttr(default_factory=list)
 
     async def prepare(self, term: Terminal) -> None:
-        self._outline = await PaneTree.of(term)
+        self._pane_tree = await PaneTree.of(term)
         self._here = await self.locate(term)
 
     async def locate(self, term: Terminal) -> Surface | None:
         return None
 
     @property
-    def outline(self) -> PaneTree:
-        return self._outline
+    def pane_tree(self) -> PaneTree:
+        return self._pane_tree
+
+    outline = pane_tree  # the released name
 
     @property
     def found(self) -> Surface | None:
@@ -76,9 +78,9 @@ class Placed(Args):
 
     def find(self, name: str, kind: Kind) -> Surface:
         """A surface or split must lie in the workspace, if the call names one."""
-        found = find(self._outline, name, kind)
+        found = find(self._pane_tree, name, kind)
         workspace = getattr(self, "workspace", None) if kind in ("surface", "pane") else None
-        if workspace and find(self._outline, workspace, "workspace").pane.window_id != found.pane.window_id:
+        if workspace and find(self._pane_tree, workspace, "workspace").pane.window_id != found.pane.window_id:
             raise NotFound(
                 f"{name} is not in {workspace}, so nothing was done.",
                 next_steps=[Step("see ", Ability.LIST_PANES, otherwise="leave out the workspace")],
@@ -87,13 +89,13 @@ class Placed(Args):
 
     def also(self, name: str, kind: Kind) -> Surface:
         """Another place that the call touches, in any workspace."""
-        self._others.append(find(self._outline, name, kind))
+        self._others.append(find(self._pane_tree, name, kind))
         return self._others[-1]
 
     async def active_in(self, term: Terminal, workspace: str | None) -> Surface:
         if workspace is None:
-            return await tree.default(term, self._outline, HOW_TO_CHOOSE)
-        active, chosen = self.find(workspace, "workspace"), tree.chosen(term, self._outline)
+            return await tree.default(term, self._pane_tree, HOW_TO_CHOOSE)
+        active, chosen = self.find(workspace, "workspace"), tree.chosen(term, self._pane_tree)
         return chosen if chosen and chosen.pane.window_id == active.pane.window_id else active
 
     async def named_or_active(self, term: Terminal, *names: str | None) -> Surface:
@@ -108,7 +110,7 @@ class InWindow(Placed):
     """The current window, if there is any."""
 
     async def locate(self, term: Terminal) -> Surface | None:
-        return await tree.current(term, self._outline)
+        return await tree.current(term, self._pane_tree)
 
     @property
     def beside(self) -> Pane | None:
@@ -120,12 +122,12 @@ class OnWorkspace(Placed):
 
     async def locate(self, term: Terminal) -> Surface:
         active = await self.active_in(term, self.workspace)
-        self._others += self._outline.window(active.pane)
+        self._others += self._pane_tree.window(active.pane)
         return active
 
     @property
     def surfaces(self) -> list[Surface]:
-        return self._outline.window(self.here.pane)
+        return self._pane_tree.window(self.here.pane)
 
     @property
     def terminals(self) -> list[Surface]:

@@ -32,7 +32,7 @@ class InBrowser(Placed):
 
     async def locate(self, term: Terminal) -> Surface:
         found = await self.named_or_active(term, self.surface)
-        browsers = [each for each in self._outline.window(found.pane) if each.kind == "browser"]
+        browsers = [each for each in self._pane_tree.window(found.pane) if each.kind == "browser"]
         if found.kind != "browser" and (self.surface or len(browsers) != 1):
             others = " or ".join(ref("surface", each) for each in browsers)
             step = Step(f"give surface as {others}") if others else Step("open one with ", Ability.OPEN_BROWSER)

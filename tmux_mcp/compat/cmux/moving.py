@@ -56,7 +56,7 @@ class ReorderWorkspace(Ordering):
         self.read_position("workspace")
         found = self.find(self.workspace, "workspace")
         window = self.find(self.window, "window") if self.window else found
-        for each in self.outline.everything:
+        for each in self.pane_tree.everything:
             if (each.pane.id, each.pane.session_id) == (found.pane.id, window.pane.session_id):
                 return each
         raise BadInput(
@@ -68,7 +68,7 @@ class ReorderWorkspace(Ordering):
 @alias(Risk.WRITE, CHANGES_LAYOUT, needs=WindowManager.order_window)
 async def cmux_reorder_workspace(term: Terminal, args: ReorderWorkspace) -> str:
     """Move a workspace to another position in its window."""
-    await order.order_window(term, args.outline, args.here.pane, args.position)
+    await order.order_window(term, args.pane_tree, args.here.pane, args.position)
     return replies.ok(args.here, "workspace")
 
 
@@ -79,14 +79,14 @@ class MoveWorkspace(Placed):
     async def locate(self, term: Terminal) -> Surface:
         self.also(self.window, "window")
         found = self.find(self.workspace, "workspace")
-        self._others += self._outline.window(found.pane)
+        self._others += self._pane_tree.window(found.pane)
         return found
 
 
 @alias(Risk.WRITE, _MOVES, needs=WindowManager.move_window)
 async def cmux_move_workspace_to_window(term: Terminal, args: MoveWorkspace) -> str:
     """Move a workspace to the end of another window."""
-    await order.move_window(term, args.outline, args.here.pane, args.destination.pane)
+    await order.move_window(term, args.pane_tree, args.here.pane, args.destination.pane)
     return f"{replies.ok(args.here, 'workspace')} {ref('window', args.destination)}"
 
 
@@ -101,7 +101,7 @@ class ReorderSurface(Ordering):
 @alias(Risk.WRITE, CHANGES_LAYOUT, needs=WindowManager.order_pane)
 async def cmux_reorder_surface(term: Terminal, args: ReorderSurface) -> str:
     """Move a surface to another position among the tabs of its pane or, on tmux, the panes of its workspace."""
-    await order.order_pane(term, args.outline, args.here, args.position)
+    await order.order_pane(term, args.pane_tree, args.here, args.position)
     return replies.ok(args.here)
 
 
@@ -132,7 +132,7 @@ class MoveSurface(Ordering):
 async def cmux_move_surface(term: Terminal, args: MoveSurface) -> str:
     """Move a surface to another pane, workspace or window. Its program goes on."""
     await order.move_pane(
-        term, args.outline, args.here, args.destination, args._position, into_its_split=bool(args.pane)
+        term, args.pane_tree, args.here, args.destination, args._position, into_its_split=bool(args.pane)
     )
     if args.focus:
         await tree.choose(term, (await PaneTree.of(term)).surface(args.here.pane).pane)

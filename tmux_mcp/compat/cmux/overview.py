@@ -29,11 +29,11 @@ async def cmux_status(term: Terminal, args: InWindow) -> str:
     return as_json(
         {
             "installed": True,  # or the listing would have failed, and said why
-            "running": bool(args.outline.everything),
+            "running": bool(args.pane_tree.everything),
             "terminal": term.windows.name,
             "project_root": await project_folder(term),
             "supported_clis": list(AGENTS),
-            "tree": replies.tree(args.outline, args.found, args.outline.visible),
+            "tree": replies.tree(args.pane_tree, args.found, args.pane_tree.visible),
         }
     )
 
@@ -50,7 +50,7 @@ class Tree(InWindow):
 @alias(Risk.READ, SHOWS_NAMES, LISTS)
 async def cmux_tree(term: Terminal, args: Tree) -> str:
     """List windows, workspaces, panes and surfaces, nested, with their refs."""
-    whole = args.outline
+    whole = args.pane_tree
     wanted = args.others or (whole.windows(args.beside) if args.beside and not args.all else whole.visible)
     return as_json(replies.tree(whole, args.found, wanted))
 
@@ -67,7 +67,7 @@ class Identify(InWindow):
 @alias(Risk.READ, SHOWS_NAMES, LISTS)
 async def cmux_identify(term: Terminal, args: Identify) -> str:
     """Get the refs of the active surface, and of the one that this agent runs in."""
-    callers = args.others or [each for each in args.outline.visible if await term.backend.hosts_us(each.pane)]
+    callers = args.others or [each for each in args.pane_tree.visible if await term.backend.hosts_us(each.pane)]
     places = {"focused": args.found, "caller": next(iter(callers), None)}
     return as_json({role: each and replies.ids(each) | {"surface_type": each.kind} for role, each in places.items()})
 
@@ -80,7 +80,7 @@ class Find(Placed):
     _matches: list[tuple[Surface, str]] = PrivateAttr(default_factory=list)
 
     async def locate(self, term: Terminal) -> Surface | None:
-        visible = {each.pane.id: each for each in self._outline.visible}
+        visible = {each.pane.id: each for each in self._pane_tree.visible}
         texts = {
             pane_id: title
             for pane_id, each in visible.items()

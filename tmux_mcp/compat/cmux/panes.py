@@ -32,11 +32,11 @@ _ADDS = "Changes the person's layout; in cmux, can also load a web page."
 @alias(Risk.READ, SHOWS_NAMES, LISTS)
 async def cmux_list_panes(term: Terminal, args: OnWorkspace) -> str:
     """List the panes of a workspace, each with its size and its surfaces' refs."""
-    return as_json(replies.ids(args.here, "workspace") | {"panes": replies.splits(args.outline, args.here)})
+    return as_json(replies.ids(args.here, "workspace") | {"panes": replies.splits(args.pane_tree, args.here)})
 
 
 def _surface_list(args: OnWorkspace) -> str:
-    return as_json(replies.ids(args.here, "workspace") | {"surfaces": replies.surfaces(args.outline, args.surfaces)})
+    return as_json(replies.ids(args.here, "workspace") | {"surfaces": replies.surfaces(args.pane_tree, args.surfaces)})
 
 
 @alias(Risk.READ, SHOWS_NAMES, LISTS)
@@ -92,10 +92,10 @@ class NewPane(NewContent):
 @alias(Risk.WRITE, _ADDS)
 async def cmux_new_pane(term: Terminal, args: NewPane) -> str:
     """Open a pane beside the active one of a workspace. The focus stays."""
-    desk, beside = term.windows, args.here.pane
+    windows, beside = term.windows, args.here.pane
     if args.type == "browser":
-        return await _made(term, await desk.open_browser(beside, args.url, args.direction))
-    return await _made(term, await desk.split(beside, args.direction, None))
+        return await _made(term, await windows.open_browser(beside, args.url, args.direction))
+    return await _made(term, await windows.split(beside, args.direction, None))
 
 
 class NewSurface(NewContent):
@@ -105,9 +105,10 @@ class NewSurface(NewContent):
 @alias(Risk.WRITE, _ADDS)
 async def cmux_new_surface(term: Terminal, args: NewSurface) -> str:
     """Add a tab to a pane. A terminal that has no such tabs splits the pane instead."""
-    desk, beside = term.windows, args.here.pane
+    windows, beside = term.windows, args.here.pane
     return await _made(
-        term, await (desk.open_browser(beside, args.url, None) if args.type == "browser" else desk.add_tab(beside))
+        term,
+        await (windows.open_browser(beside, args.url, None) if args.type == "browser" else windows.add_tab(beside)),
     )
 
 
@@ -145,7 +146,7 @@ async def cmux_rename_tab(term: Terminal, args: RenameTab) -> str:
 async def cmux_close_surface(term: Terminal, args: OnSurface) -> str:
     """Close a surface and end its programs. The last one takes its workspace with it."""
     await lifecycle.kill_pane(term, args.here.pane.id)
-    await tree.follow_own_change(term, args.outline)
+    await tree.follow_own_change(term, args.pane_tree)
     return replies.ok(args.here)
 
 
@@ -167,7 +168,7 @@ async def cmux_respawn_pane(term: Terminal, args: Respawn) -> str:
     try:
         await launching.restart(term, args.here.pane, args.command)
     finally:
-        await tree.follow_own_change(term, args.outline)
+        await tree.follow_own_change(term, args.pane_tree)
     return replies.ok(args.here)
 
 

@@ -66,7 +66,7 @@ class ScreenPicture(Placed):
 @alias(Risk.WRITE, "Writes a picture of the whole screen, other apps included.", needs=WindowManager.photograph)
 async def cmux_screenshot(term: Terminal, args: ScreenPicture) -> str:
     """Save a picture of the screen, and get its path."""
-    if args.outline.everything != args.outline.visible:
+    if args.pane_tree.everything != args.pane_tree.visible:
         raise Refused(
             "The picture could show a workspace that the policy hides.",
             next_steps=[Step("use ", Ability.CAPTURE, " instead")],

@@ -75,12 +75,12 @@ async def cmux_read_all(term: Terminal, args: ReadAll) -> str:
 @alias(Risk.READ, SHOWS_SCREENS, READS_SCREENS)
 async def cmux_workspace_snapshot(term: Terminal, args: ReadAll) -> str:
     """Get a workspace's tree, its sidebar, and the last lines of each terminal."""
-    desk = term.windows
+    windows = term.windows
     return as_json(
         {
-            "tree": replies.tree(args.outline, args.here, [args.here]),
-            "sidebar": clip(term.mask(await desk.sidebar(args.here.pane).state())).text
-            if desk.can(WindowManager.sidebar)
+            "tree": replies.tree(args.pane_tree, args.here, [args.here]),
+            "sidebar": clip(term.mask(await windows.sidebar(args.here.pane).state())).text
+            if windows.can(WindowManager.sidebar)
             else None,
             "total_panes": len(args.terminals),
             "panes": await _outputs(term, args.terminals, args.lines),

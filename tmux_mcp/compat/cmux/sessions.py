@@ -27,9 +27,9 @@ from tmux_mcp.tools.tool import LISTS, as_json
 _MOST_SURFACES = 100
 
 
-async def _as_it_is(term: Terminal, outline: PaneTree) -> Manifest:
+async def _as_it_is(term: Terminal, pane_tree: PaneTree) -> Manifest:
     workspaces: dict[str, SavedWorkspace] = {}
-    for surface in {each.pane.id: each for each in outline.visible if each.kind == "terminal"}.values():
+    for surface in {each.pane.id: each for each in pane_tree.visible if each.kind == "terminal"}.values():
         name = ref("workspace", surface)
         empty = SavedWorkspace(workspace_ref=name, name=one_line(surface.pane.window_name), surfaces=[])
         workspaces.setdefault(name, empty).surfaces.append(await _described(term, surface))
@@ -63,7 +63,7 @@ def _git_branch(root: str) -> str | None:
 @alias(Risk.WRITE, "Writes names and folders to .cmux-agent-mcp in the project root.")
 async def cmux_session_save(term: Terminal, args: Placed) -> str:
     """Save every workspace's title, and each terminal's folder and coding agent."""
-    now = await _as_it_is(term, args.outline)
+    now = await _as_it_is(term, args.pane_tree)
     if not now.workspaces:
         raise BadInput(
             "There is nothing to save, and any earlier file is kept.",
@@ -131,9 +131,9 @@ async def cmux_session_reconcile(term: Terminal, args: Placed) -> str:
         saved = manifest.load(start_folder(term.project_root))
     except NotFound:
         saved = None
-    hidden = {ref("surface", each) for each in args.outline.everything if each not in args.outline.visible}
+    hidden = {ref("surface", each) for each in args.pane_tree.everything if each not in args.pane_tree.visible}
     old = {each.surface_ref: each for each in (saved.surfaces if saved else ()) if each.surface_ref not in hidden}
-    new = {each.surface_ref: each for each in (await _as_it_is(term, args.outline)).surfaces}
+    new = {each.surface_ref: each for each in (await _as_it_is(term, args.pane_tree)).surfaces}
     differences = {
         "disappeared": [old[name].model_dump(include={"surface_ref", "cli"}) for name in old if name not in new],
         "appeared": [new[name].model_dump() for name in new if name not in old],

@@ -114,7 +114,7 @@ class Notifications(Placed):
     _listed: list[tuple[Notification, set[str]]] = PrivateAttr(default_factory=list)  # each with its sessions
 
     async def locate(self, term: Terminal) -> None:
-        panes = [surface.pane for surface in self.outline.everything]
+        panes = [surface.pane for surface in self.pane_tree.everything]
         for each in await term.windows.notifications():
             sessions = {pane.session for pane in panes if pane.window_id == each.window_id}
             self._listed.append((each, sessions.union(filter(None, [each.session]))))

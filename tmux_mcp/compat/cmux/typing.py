@@ -118,7 +118,7 @@ class ToMany(Placed):
         return None
 
     async def everyone(self, term: Terminal) -> list[Surface]:
-        surfaces = self._outline.window((await self.active_in(term, self.workspace)).pane)
+        surfaces = self._pane_tree.window((await self.active_in(term, self.workspace)).pane)
         found = [each for each in surfaces if each.kind == "terminal" and not await term.backend.hosts_us(each.pane)]
         if not found:
             raise BadInput(

@@ -17,7 +17,7 @@ from tmux_mcp.tools.tool import LISTS, as_json
 @alias(Risk.READ, SHOWS_NAMES, LISTS)
 async def cmux_list_windows(term: Terminal, args: InWindow) -> str:
     """List windows. On tmux, those are its sessions."""
-    return as_json({"windows": replies.windows(args.outline, args.found)})
+    return as_json({"windows": replies.windows(args.pane_tree, args.found)})
 
 
 @alias(Risk.READ, SHOWS_NAMES, LISTS)
@@ -52,7 +52,7 @@ async def cmux_focus_window(term: Terminal, args: OnWindow) -> str:
 class CloseWindow(OnWindow):
     async def locate(self, term: Terminal) -> Surface:
         active = await super().locate(term)
-        self._others += [each for each in self._outline.everything if each.pane.session_id == active.pane.session_id]
+        self._others += [each for each in self._pane_tree.everything if each.pane.session_id == active.pane.session_id]
         return active
 
 

@@ -23,7 +23,7 @@ _ENDS_WORKSPACES = "Ends every program in the workspaces; unsaved work and scrol
 @alias(Risk.READ, SHOWS_NAMES, LISTS)
 async def cmux_list_workspaces(term: Terminal, args: InWindow) -> str:
     """List the workspaces of the current window. cmux_tree with `all` has those of every window."""
-    return as_json({"workspaces": replies.workspaces(args.outline, args.here) if args.found else []})
+    return as_json({"workspaces": replies.workspaces(args.pane_tree, args.here) if args.found else []})
 
 
 class Current(Placed):
@@ -34,7 +34,9 @@ class Current(Placed):
 @alias(Risk.READ, SHOWS_NAMES, LISTS)
 async def cmux_current_workspace(term: Terminal, args: Current) -> str:
     """Get the workspace that calls mean when they name none."""
-    row = next(row for row in replies.workspaces(args.outline, args.here) if row["ref"] == ref("workspace", args.here))
+    row = next(
+        row for row in replies.workspaces(args.pane_tree, args.here) if row["ref"] == ref("workspace", args.here)
+    )
     return as_json(replies.ids(args.here, "window", "workspace") | {"workspace": row})
 
 
@@ -65,7 +67,7 @@ class Closing(Placed):
 
     def close_later(self, workspaces: list[Surface]) -> Surface | None:
         self._closing = list({each.pane.window_id: each for each in workspaces}.values())
-        self._others += [surface for each in self._closing for surface in self._outline.window(each.pane)]
+        self._others += [surface for each in self._closing for surface in self._pane_tree.window(each.pane)]
         return next(iter(self._closing), None)
 
     async def close(self, term: Terminal) -> tuple[int, list[replies.Record]]:
@@ -78,7 +80,7 @@ class Closing(Placed):
                 results[-1]["closed"] = True
             except TmuxMcpError as error:
                 results[-1]["error"] = term.explain(error)
-        await tree.follow_own_change(term, self._outline)
+        await tree.follow_own_change(term, self._pane_tree)
         return sum(result["closed"] for result in results), results
 
 
@@ -114,8 +116,8 @@ class CloseAll(Closing):
     _total: int = PrivateAttr(0)
 
     async def locate(self, term: Terminal) -> Surface | None:
-        workspaces = self._outline.windows((await self.active_in(term, None)).pane)
-        own = [each for each in self._outline.everything if await term.backend.hosts_us(each.pane)]
+        workspaces = self._pane_tree.windows((await self.active_in(term, None)).pane)
+        own = [each for each in self._pane_tree.everything if await term.backend.hosts_us(each.pane)]
         kept = {each.pane.window_id for each in [*own, *(self.find(name, "workspace") for name in self.spared)]}
         self._total = len({each.pane.window_id for each in workspaces})
         return self.close_later([each for each in workspaces if each.pane.window_id not in kept])

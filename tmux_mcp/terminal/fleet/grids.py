@@ -64,7 +64,7 @@ async def _closed_on_failure(term: Terminal) -> AsyncIterator[list[Pane]]:
 
 
 async def _open(term: Terminal, made: list[Pane], beside: Pane | None, grid: Grid) -> list[Pane]:
-    backend, desk = term.backend, term.windows
+    backend, windows = term.backend, term.windows
     checked = {each: await backend.folder(each) for each in {launch.directory for launch in grid.launches}}
     folders = [checked[each.directory] for each in grid.launches]
     rows = [folders[at : at + grid.columns] for at in range(0, len(folders), grid.columns)]
@@ -72,7 +72,7 @@ async def _open(term: Terminal, made: list[Pane], beside: Pane | None, grid: Gri
     async def divide(first: Pane, direction: Direction, others: list[str]) -> list[Pane]:
         panes = [first]
         for to_come, folder in zip(range(len(others), 0, -1), others, strict=True):
-            panes.append(await desk.split(panes[-1], direction, folder, to_come / (to_come + 1)))
+            panes.append(await windows.split(panes[-1], direction, folder, to_come / (to_come + 1)))
             made.append(panes[-1])
         return panes
 
@@ -81,14 +81,14 @@ async def _open(term: Terminal, made: list[Pane], beside: Pane | None, grid: Gri
     )
     made.append(first)
     if grid.title:
-        await desk.rename(first, "window", grid.title)
+        await windows.rename(first, "window", grid.title)
     if folders[1:]:
-        await desk.make_room(first, *launching.room_for(grid.columns, grid.rows))
+        await windows.make_room(first, *launching.room_for(grid.columns, grid.rows))
     starts = await divide(first, "down", [row[0] for row in rows[1:]])
     panes = [pane for start, row in zip(starts, rows, strict=True) for pane in await divide(start, "right", row[1:])]
     for pane, each in zip(panes, grid.launches, strict=True):
         if each.title:
-            await desk.rename(pane, "pane", each.title)
+            await windows.rename(pane, "pane", each.title)
     return panes
 
 

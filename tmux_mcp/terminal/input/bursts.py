@@ -46,7 +46,7 @@ def plan(term: Terminal, pane: Pane, foreground: Foreground | None, strokes: Seq
 
 
 async def deliver(term: Terminal, deliveries: Mapping[str, Delivery]) -> dict[str, TmuxMcpError | None]:
-    """Each pane's failure, or None. The caller has the panes' input turns."""
+    """Each pane's failure, or None. The caller holds the panes' input locks."""
     failures: dict[str, TmuxMcpError | None] = dict.fromkeys(deliveries)
     for step in itertools.count():
         due = {id_: each for id_, each in deliveries.items() if any(each.bursts[step:]) and not failures[id_]}

@@ -59,5 +59,5 @@ async def move_pane(
         await order_pane(term, outline, outline.surface(surface.pane), position)
 
 
-def _neighbours(term: Terminal, outline: PaneTree, surface: Surface) -> list[Surface]:
-    return outline.tabs(surface) if term.windows.has_tabs else outline.window(surface.pane)
+def _neighbours(term: Terminal, pane_tree: PaneTree, surface: Surface) -> list[Surface]:
+    return pane_tree.tabs(surface) if term.windows.has_tabs else pane_tree.window(surface.pane)
