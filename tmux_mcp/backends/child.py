@@ -1,4 +1,4 @@
-"""Talks to one program under a deadline."""
+"""Runs a child process and exchanges data with it, under a deadline."""
 
 import os
 import selectors
@@ -34,6 +34,8 @@ def exchange(child: Child, stdin: bytes, seconds: float, last_words: bytes | Non
 
 
 class Outcome(NamedTuple):
+    """The exit status and output of a child process."""
+
     status: int
     stdout: str
     stderr: str

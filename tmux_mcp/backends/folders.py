@@ -1,4 +1,4 @@
-"""Where a new pane starts."""
+"""Checks the folder in which a new pane is to start."""
 
 from contextlib import suppress
 from pathlib import Path

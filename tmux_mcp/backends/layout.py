@@ -1,4 +1,4 @@
-"""What only a multiplexer has: windows to arrange, settings, buffers and a status display."""
+"""The protocol for what only a multiplexer has: layouts, settings, buffers and a status display."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,12 +31,16 @@ class Place:
 
 @dataclass(frozen=True)
 class Buffer:
+    """The name and size of a paste buffer."""
+
     name: str
     size: int
 
 
 @dataclass(frozen=True)
 class PanePlan:
+    """A pane to create when a session is built."""
+
     directory: str | None = None
     title: str | None = None
     launch_command: str | None = None
@@ -46,6 +50,8 @@ class PanePlan:
 
 @dataclass(frozen=True)
 class WindowPlan:
+    """A window to create when a session is built, with its panes."""
+
     panes: Sequence[PanePlan]
     width: int
     height: int
@@ -57,6 +63,8 @@ class WindowPlan:
 
 
 class Layout(Protocol):
+    """Arranges a multiplexer's windows, and reaches its options, buffers and status display."""
+
     async def places(self, session_id: str) -> list[Place]: ...
 
     async def build_session(self, name: str, windows: Sequence[WindowPlan]) -> list[list[Pane]]:

@@ -1,4 +1,4 @@
-"""What every back end answers alike about a pane."""
+"""Pane lookups and errors that are the same on every back end."""
 
 from collections.abc import Iterable
 

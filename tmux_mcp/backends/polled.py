@@ -1,4 +1,4 @@
-"""What is the same for every terminal that offers no stream of a pane's output, and no batches."""
+"""The shared part of the back ends whose terminal offers no stream of a pane's output, and no batches."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +17,10 @@ _ONLY_TMUX = "Only tmux has layouts, options and buffers. Use a tmux pane for th
 
 
 class PolledBackend(ABC):
-    """Ids are tmux's: a pane is %N, a window @N and a session $N."""
+    """A base for back ends that can see a pane only by reading its screen again and again.
+
+    Ids are tmux's: a pane is %N, a window @N and a session $N.
+    """
 
     def __init__(self) -> None:
         self.machine = Machine()

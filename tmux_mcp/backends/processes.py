@@ -1,4 +1,4 @@
-"""The process table: from /proc where there is one, else from `ps`."""
+"""Reads the process table: from /proc where there is one, else from `ps`."""
 
 # ruff: noqa: PTH116, PTH121 (every look at a pane comes here, and Path would double its cost)
 import os
@@ -18,6 +18,8 @@ _MOST_PROCESSES = 64  # a large build has hundreds, and the first few say enough
 
 @dataclass(frozen=True)
 class Entry:
+    """One process, with its parent and its process groups."""
+
     process: Process
     parent: int
     group: int
@@ -25,6 +27,8 @@ class Entry:
 
 
 class ProcessTable(Protocol):
+    """Answers questions about this machine's processes."""
+
     slow: bool  # reading it takes long enough to need a thread
 
     def on_terminal(self, root: int, tty: str) -> list[Entry]: ...
@@ -71,6 +75,8 @@ def terminal_owners() -> dict[str, Process]:
 
 
 class ProcTable:
+    """The process table, read from Linux's /proc."""
+
     slow = False
 
     def on_terminal(self, root: int, tty: str) -> list[Entry]:
@@ -131,6 +137,8 @@ def _read(pid: int, name: str) -> str:
 
 
 class PsTable:
+    """The process table, read by running `ps`."""
+
     slow = True
 
     def on_terminal(self, root: int, tty: str) -> list[Entry]:

@@ -1,4 +1,4 @@
-"""What the layers above need from a terminal program."""
+"""The protocols that say what the layers above need from a terminal program."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
@@ -24,7 +24,10 @@ class Tap(Protocol):
 
 
 class Backend(Protocol):
-    """Methods raise NotFound for a pane that is gone, and BackendFailure for anything else."""
+    """A terminal program whose panes can be listed, read, typed into, created and closed.
+
+    Methods raise NotFound for a pane that is gone, and BackendFailure for anything else.
+    """
 
     @property
     def layout(self) -> Layout: ...

@@ -1,7 +1,4 @@
-"""What WezTerm's and cmux's tool names need from a terminal, beyond the back-end protocol.
-
-A terminal overrides what it can do. A tool that needs anything else is not listed.
-"""
+"""Defines the window manager: what WezTerm's and cmux's tools need from a terminal, beyond the back-end protocol."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -31,6 +28,8 @@ class Surface:
 
 @dataclass(frozen=True)
 class Notification:
+    """A message for the person, with the pane and window that it is about."""
+
     title: str
     subtitle: str
     body: str
@@ -41,7 +40,7 @@ class Notification:
 
 
 class Sidebar(Protocol):
-    """One window's. What it reads is text, in the form that cmux gives."""
+    """One window's status, progress and log. What it reads is text, in the form that cmux gives."""
 
     async def set_status(self, key: str, value: str, icon: str | None, color: str | None) -> None: ...
 
@@ -59,7 +58,10 @@ class Sidebar(Protocol):
 
 
 class WindowManager(ABC):
-    """A pane stands for its window or session too. Nothing moves the person's focus unless it says so."""
+    """Arranges a terminal's panes, windows and sessions.
+
+    Pass any pane to name its window or session. Methods leave the focus alone unless they say otherwise.
+    """
 
     name: ClassVar[str]
     has_tabs: ClassVar[bool] = False

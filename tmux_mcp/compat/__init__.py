@@ -1,1 +1,1 @@
-"""Other servers' tool names. They translate, and leave the work to the layers below."""
+"""Offers other servers' tool names, which translate a call and leave the work to the layers below."""

@@ -1,4 +1,4 @@
-"""Our toolsets and the borrowed ones, and which tools a terminal can serve."""
+"""Lists our toolsets and the borrowed ones, and picks the tools that a terminal can serve."""
 
 from collections.abc import Iterable
 

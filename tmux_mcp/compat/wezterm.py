@@ -33,7 +33,7 @@ PaneNumber = Annotated[int, Field(ge=0, description="The pane's number, from lis
 
 
 class OnPane(Args):
-    """The pane in `pane_id`, for a tool that has that, and else the active one."""
+    """Arguments that mean the pane in `pane_id`, for a tool that has that, and else the active one."""
 
     _pane: Pane = PrivateAttr()
 
@@ -57,6 +57,8 @@ class OnPane(Args):
 
 
 class Write(OnPane):
+    """The arguments of `write_to_terminal`."""
+
     typed_arguments = ("command",)
     command: Text = Field(description="Typed exactly, then Enter.")
 
@@ -73,6 +75,8 @@ async def write_to_terminal(term: Terminal, args: Write) -> str:
 
 
 class WriteToPane(Write):
+    """The arguments of `write_to_specific_pane`."""
+
     pane_id: PaneNumber
 
 
@@ -84,6 +88,8 @@ async def write_to_specific_pane(term: Terminal, args: WriteToPane) -> str:
 
 
 class Read(OnPane):
+    """The arguments of `read_terminal_output`."""
+
     lines: int = Field(_USUAL_LINES, le=10**9, description="Lines of scrollback to add; negative for none.")
 
 
@@ -95,6 +101,8 @@ async def read_terminal_output(term: Terminal, args: Read) -> str:
 
 
 class Control(OnPane):
+    """The arguments of `send_control_character`."""
+
     typed_arguments = ("character",)
     character: str = Field(description=f"The letter to press with Ctrl: one of {' '.join(_CONTROL_LETTERS)}.")
 
@@ -124,6 +132,8 @@ async def list_panes(term: Terminal, args: Args) -> str:
 
 
 class Switch(OnPane):
+    """The arguments of `switch_pane`."""
+
     pane_id: PaneNumber
 
 

@@ -27,6 +27,8 @@ _OVERRUN_SECONDS = 5.0
 
 @dataclass(frozen=True)
 class Caller:
+    """The client that makes a call, and the way to ask its person for approval."""
+
     id: str  # owns jobs, read positions and limits
     name: str  # for the audit log
     ask: "Channel | None" = None  # reaches the person through the client
@@ -35,6 +37,8 @@ class Caller:
 
 @dataclass(frozen=True)
 class Gate:
+    """Takes each call to its tool, past the policy and the audit log if there are any."""
+
     tools: Mapping[str, Tool]
     terminal: Terminal
     guard: "Guard | None" = None  # None with neither a policy nor an audit log

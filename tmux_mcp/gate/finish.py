@@ -1,4 +1,4 @@
-"""What the gate does once a call has run, or has been denied."""
+"""Finishes a call: masks its reply, words its error, and clears a line that was denied."""
 
 import json
 from collections.abc import AsyncIterator, Callable, Iterator

@@ -1,4 +1,4 @@
-"""One JSON line per call, in a private file that any number of servers can share."""
+"""Writes one JSON line per call, to a private file that any number of servers can share."""
 
 import fcntl
 import itertools
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass
 class Entry:
-    """Filled in as a call passes the gate."""
+    """What the audit log will say about one call, filled in as the call passes the gate."""
 
     action: Action | None = None
     decision: Decision | None = None
@@ -38,6 +38,8 @@ class Entry:
 
 
 class AuditLog:
+    """Appends lines to the audit file under a lock, and rotates the file when it grows large."""
+
     def __init__(self, path: Path, rotate_at: int = _ROTATE_BYTES) -> None:
         self.path, self._rotate_at = path, rotate_at
         self._failure: OSError | None = None

@@ -27,6 +27,8 @@ _SEND_IT_WHOLE = (
 
 @dataclass(frozen=True)
 class Guard:
+    """Applies the policy and the audit log to each call that the gate hands it."""
+
     source: PolicySource
     ledger: Ledger
     requests: Requests

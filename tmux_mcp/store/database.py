@@ -26,7 +26,10 @@ Result = TypeVar("Result")
 
 
 class Database:
-    """Opened on first use. Transactions take microseconds, so they run on the event loop and never wait there."""
+    """A connection to the SQLite file that servers share.
+
+    Opened on first use. Transactions take microseconds, so they run on the event loop and never wait there.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "state.sqlite3"

@@ -1,4 +1,4 @@
-"""JSON files that are checked when read, and replaced in one step."""
+"""Reads and writes JSON files, which are checked when read and replaced in one step."""
 
 import json
 import os

@@ -14,7 +14,10 @@ _LOCK = "owner.lock"
 
 
 class Scratch:
-    """Made on first use, and removed at exit or else by the next server that starts."""
+    """This server's private temporary folder.
+
+    It is made on first use, and removed at exit or else by the next server that starts.
+    """
 
     def __init__(self) -> None:
         self._folder: Path | None = None

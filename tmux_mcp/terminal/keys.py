@@ -1,4 +1,4 @@
-"""tmux's key names, as the bytes that an xterm sends. They are pasted, like all input."""
+"""Turns tmux's key names into the bytes that an xterm sends. They are pasted, like all input."""
 
 import difflib
 import re

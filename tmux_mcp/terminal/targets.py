@@ -1,4 +1,4 @@
-"""From the name that an agent gave to exactly one pane, or to an error that lists what exists."""
+"""Turns the name that an agent gave into exactly one pane, or into an error that lists what exists."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

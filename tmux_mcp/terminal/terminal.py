@@ -1,4 +1,4 @@
-"""What every operation works with."""
+"""Holds what every operation works with: a back end, shared state, and the current call's limits."""
 
 import math
 import time
@@ -28,7 +28,10 @@ Dispatch = Callable[[str, dict[str, Any]], Awaitable[str | bytes]]  # makes anot
 
 @dataclass(frozen=True)
 class Terminal:
-    """Built once. Each call gets a copy with its own client, deadline and view; the rest is shared."""
+    """One terminal program as a call sees it.
+
+    It is built once. Each call gets a copy with its own client, deadline and view; the rest is shared.
+    """
 
     backend: Backend
     scratch: Scratch

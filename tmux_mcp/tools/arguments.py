@@ -84,6 +84,8 @@ PaneIds = Annotated[Items[PaneId], Field(min_length=1, max_length=500), AfterVal
 
 
 class Args(BaseModel):
+    """The base of every tool's arguments, which also tells the gate what a call would touch, type and run."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     typed_arguments: ClassVar[tuple[str, ...]] = ()  # those whose values reach the terminal
@@ -148,19 +150,27 @@ class Args(BaseModel):
 
 
 class Targeted(Args):
+    """Arguments that name a pane, by its id or by its session."""
+
     pane_id: PaneId | None = Field(None, description="Pane id, such as %3.")
     session_name: Name | None = Field(None, description="Exact session name; means its active pane.")
 
 
 class Indexed(Targeted):
+    """Arguments that may also name a pane by its index in a window."""
+
     pane_index: int | None = Field(None, ge=0, description="A pane of the session's current window.")
 
 
 class InWindow(Targeted):
+    """Arguments that may also name a pane by its window."""
+
     window_id: WindowId | None = Field(None, description="Or a window id, such as @2; means its active pane.")
 
 
 class Awaiting(Targeted):
+    """Arguments of a call that acts on a pane, then waits for its output."""
+
     wait_for: SomeText | None = Field(None, description="Return as soon as this exact text is printed.")
     timeout: Seconds = Field(30, description="Seconds to wait, at most 50. Nothing is killed after it.")
 

@@ -1,4 +1,4 @@
-"""Tools that create, select and remove."""
+"""Tools that create, select and remove sessions, windows and panes."""
 
 from pydantic import Field
 
@@ -17,6 +17,8 @@ def located(pane: Pane, **more: str) -> str:
 
 
 class CreateSession(Args):
+    """The arguments of `tmux_create_session`."""
+
     session_name: Name | None = Field(None, description="Default: a number. tmux turns . and : into _.")
     start_directory: SomeText | None = Field(None, description="Folder to start in.")
 
@@ -32,6 +34,8 @@ async def tmux_create_session(term: Terminal, args: CreateSession) -> str:
 
 
 class CreateWindow(Args):
+    """The arguments of `tmux_create_window`."""
+
     session_name: Name = Field(description="Exact session name.")
     window_name: Name | None = Field(None, description="Default: named after its program.")
     start_directory: SomeText | None = Field(None, description="Default: the active pane's folder.")
@@ -45,6 +49,8 @@ async def tmux_create_window(term: Terminal, args: CreateWindow) -> str:
 
 
 class SplitWindow(Targeted):
+    """The arguments of `tmux_split_window`."""
+
     vertical: bool = Field(True, description="true: side by side. false: one above the other.")
     start_directory: SomeText | None = Field(None, description="Default: the split pane's folder.")
 
@@ -65,6 +71,8 @@ async def tmux_select_pane(term: Terminal, args: Indexed) -> str:
 
 
 class KillPane(Args):
+    """The arguments of `tmux_kill_pane`."""
+
     pane_id: PaneId = Field(description="Pane id, such as %3.")
 
 
@@ -76,6 +84,8 @@ async def tmux_kill_pane(term: Terminal, args: KillPane) -> str:
 
 
 class KillSession(Args):
+    """The arguments of `tmux_kill_session`."""
+
     session_name: Name = Field(description="Exact session name.")
 
 

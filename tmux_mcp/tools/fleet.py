@@ -18,6 +18,8 @@ from tmux_mcp.tools.tool import READS_SCREENS, as_json, tool
 
 
 class PaneToLaunch(Args):
+    """One pane to open, with its program and prompt."""
+
     command: SomeText | None = Field(None, description="A shell command.")
     agent: Name | None = Field(None, description="Or else claude, codex, gemini, opencode, goose, or the person's own.")
     prompt: SomeText | None = Field(None, description="Typed and submitted once the program is ready.")
@@ -32,6 +34,8 @@ class PaneToLaunch(Args):
 
 
 class Launch(Args):
+    """The arguments of `tmux_launch`."""
+
     session_name: Name = Field(description="For the new session.")
     panes: Items[PaneToLaunch] = Field(min_length=1, max_length=50, description="Up to 50, tiled in this order.")
     timeout: Seconds = Field(30, description="Seconds to wait for programs to be ready for their prompts.")
@@ -72,6 +76,8 @@ async def tmux_launch(term: Terminal, args: Launch) -> str:
 
 
 class Many(Args):
+    """Arguments that name several panes, by their ids or by their session."""
+
     session_name: Name | None = Field(None, description="All panes of this session.")
     pane_ids: PaneIds | None = Field(None, description="Or else these panes.")
 
@@ -94,6 +100,8 @@ class Many(Args):
 
 
 class Broadcast(Many):
+    """The arguments of `tmux_broadcast`."""
+
     typed_arguments = ("text", "texts")
     text: Text | None = Field(None, description="Typed exactly into every pane.")
     texts: Items[Text] | None = Field(None, description="Or else one text for each pane, in order.")
@@ -132,6 +140,8 @@ async def tmux_broadcast(term: Terminal, args: Broadcast) -> str:
 
 
 class ReadPanes(Many):
+    """The arguments of `tmux_read_panes`."""
+
     lines: int = Field(20, ge=0, le=2000, description="How many of each pane's last lines.")
 
     async def prepare(self, term: Terminal) -> None:
@@ -148,6 +158,8 @@ async def tmux_read_panes(term: Terminal, args: ReadPanes) -> str:
 
 
 class Notify(Args):
+    """The arguments of `tmux_notify`."""
+
     message: Name = Field(description="One short line.")
     seconds: Seconds = Field(10, gt=0, le=600, description="How long it stays, unless a key is pressed.")
 
@@ -160,6 +172,8 @@ async def tmux_notify(term: Terminal, args: Notify) -> str:
 
 
 class SetStatus(Targeted):
+    """The arguments of `tmux_set_status`."""
+
     status: Name | None = Field(None, description="A few words. Leave out, with progress, to clear.")
     progress: float | None = Field(None, ge=0, le=1, description="From 0 to 1.")
 

@@ -1,4 +1,4 @@
-"""Tools that look."""
+"""Tools that list sessions and panes, and read or search their text."""
 
 from datetime import datetime
 
@@ -34,6 +34,8 @@ async def tmux_list_sessions(term: Terminal, args: Args) -> str:
 
 
 class ListPanes(Args):
+    """The arguments of `tmux_list_panes` and `tmux_list_windows`."""
+
     session_name: Name | None = Field(None, description="Only this session. Default: all.")
 
 
@@ -60,6 +62,8 @@ async def tmux_list_panes(term: Terminal, args: ListPanes) -> str:
 
 
 class CapturePane(Indexed):
+    """The arguments of `tmux_capture_pane`."""
+
     lines: int = Field(0, ge=-1, le=10**9, description="Lines of scrollback to add; -1 for all.")
     only_new: bool = Field(False, description="Only what changed since you last captured this pane.")
     ansi: bool = Field(False, description="Keep colours, as escape sequences.")
@@ -72,6 +76,8 @@ async def tmux_capture_pane(term: Terminal, args: CapturePane) -> str:
 
 
 class Search(Args):
+    """The arguments of `tmux_search`."""
+
     pattern: SomeText = Field(description="Text to find; case matters.")
     regex: bool = Field(False, description="The pattern is an RE2 regex.")
     session_name: Name | None = Field(None, description="Only this session. Default: all.")
@@ -98,6 +104,8 @@ async def tmux_search(term: Terminal, args: Search) -> str:
 
 
 class ReadOutput(Args):
+    """The arguments of `tmux_read_output`."""
+
     job: int = Field(description="The job= number from tmux_run_command.")
     start_line: int = Field(1, ge=1, description="First line to read, from 1.")
     start_char: int = Field(1, ge=1, description="Where to go on in that line, after a next_char= reply.")

@@ -20,6 +20,8 @@ DEFAULT_SESSION = "agent"
 
 
 class RunCommand(Awaiting):
+    """The arguments of `tmux_run_command`."""
+
     typed_arguments = ("command",)
     command: SomeText = Field(description="A command or script, in the language of the pane's shell.")
 
@@ -55,6 +57,8 @@ async def tmux_run_command(term: Terminal, args: RunCommand) -> Report:
 
 
 class Wait(Targeted):
+    """The arguments of `tmux_wait`."""
+
     job: int | None = Field(None, description="The job= number from tmux_run_command, instead of a pane.")
     pane_ids: PaneIds | None = Field(None, description="Several panes, instead of one.")
     mode: Literal["all", "any"] = Field("all", description="With pane_ids: wait for all, or for the first.")

@@ -1,4 +1,4 @@
-"""JSON schemas that are small and that every client accepts: no titles, unions with null, or references."""
+"""Builds JSON schemas that are small and that every client accepts: no titles, unions with null, or references."""
 
 from typing import Any
 
@@ -19,15 +19,22 @@ _LEFT_TO_VALIDATION = (
 
 
 class _Portable(GenerateJsonSchema):
+    """A schema generator that leaves out nulls, and the docstrings of argument classes."""
+
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        generated = super().model_schema(schema)
+        if issubclass(schema["cls"], Args):
+            generated.pop("description", None)
+        return generated
 
 
 def input_schema(arguments: type[Args]) -> dict[str, Any]:
     """Required arguments come first."""
     full = arguments.model_json_schema(schema_generator=_Portable)
     schema = _simplified(full, full.get("$defs", {}))
-    schema.pop("description", None)
     required = schema.get("required", [])
     schema["properties"] = dict(sorted(schema["properties"].items(), key=lambda item: item[0] not in required))
     return schema

@@ -13,6 +13,8 @@ from tmux_mcp.tools.tool import READS_SCREENS, Png, tool
 
 
 class Screenshot(Targeted):
+    """The arguments of `tmux_screenshot`."""
+
     window: bool = Field(False, description="The pane's whole window.")
 
 

@@ -26,6 +26,8 @@ _HARMLESS_VALUE = re.compile(r"(?:[\w ,=%.:-]|#[0-9a-fA-F]{6}\b)*")
 
 
 class Scoped(InWindow):
+    """Arguments that say where a setting applies: globally, or to a session, window or pane."""
+
     scope: Scope | None = Field(None, description="Default: that of the target; with no target, global.")
 
     _scope: Scope = PrivateAttr("global")
@@ -45,6 +47,8 @@ class Scoped(InWindow):
 
 
 class Show(Scoped):
+    """The arguments of `tmux_show`."""
+
     kind: Setting = Field("options", description="The environment is a session's, or global.")
     name: Name | None = Field(None, description="Only this one; for an option, also if inherited.")
 
@@ -57,6 +61,8 @@ async def tmux_show(term: Terminal, args: Show) -> str:
 
 
 class Set(Scoped):
+    """The arguments of `tmux_set`."""
+
     name: Name = Field(description="The option or variable.")
     value: Text | None = Field(None, description="Leave out to unset.")
     kind: Literal["option", "environment"] = Field("option", description="The environment is for new panes.")
@@ -93,6 +99,8 @@ async def tmux_set(term: Terminal, args: Set) -> str:
 
 
 class ReadBuffer(Args):
+    """The arguments of `tmux_read_buffer`."""
+
     name: Name | None = Field(None, description="Leave out to list them.")
 
 
@@ -105,6 +113,8 @@ async def tmux_read_buffer(term: Terminal, args: ReadBuffer) -> str:
 
 
 class WriteBuffer(Args):
+    """The arguments of `tmux_write_buffer`."""
+
     name: Name = Field(description="One of that name is replaced.")
     text: SomeText | None = Field(None, description="Leave out to delete the buffer.")
 
@@ -117,6 +127,8 @@ async def tmux_write_buffer(term: Terminal, args: WriteBuffer) -> str:
 
 
 class Paste(Awaiting):
+    """The arguments of `tmux_paste`."""
+
     typed_arguments = ("text",)
     text: SomeText | None = Field(None, description="The text to paste.")
     buffer: Name | None = Field(None, description="Or else the name of a paste buffer.")

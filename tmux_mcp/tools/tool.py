@@ -1,4 +1,4 @@
-"""A tool is one value: its name, description, arguments, risk and handler."""
+"""Declares tools. Each is one value: its name, description, arguments, risk and handler."""
 
 import inspect
 import json
@@ -26,6 +26,8 @@ Handler = Callable[[Terminal, Any], Awaitable[Reply]]
 
 @dataclass(frozen=True)
 class Tool:
+    """One tool that a client can call, with its arguments, its risk and the function that runs it."""
+
     name: str
     description: str
     arguments: type[Args]

@@ -1,4 +1,4 @@
-"""Tools that type."""
+"""Tools that type text and press keys."""
 
 from pydantic import Field
 
@@ -12,6 +12,8 @@ from tmux_mcp.tools.tool import tool
 
 
 class SendText(Awaiting):
+    """The arguments of `tmux_send_text`."""
+
     typed_arguments = ("text",)
     text: Text = Field(description="Typed exactly; key names are not looked for.")
     enter: bool = Field(False, description="Press Enter after the text.")
@@ -28,6 +30,8 @@ async def tmux_send_text(term: Terminal, args: SendText) -> Report:
 
 
 class PressKeys(Awaiting):
+    """The arguments of `tmux_press_keys`."""
+
     typed_arguments = ("keys",)
     keys: Items[Text] = Field(
         min_length=1, max_length=10_000, description="tmux key names, such as C-c, Enter, Escape, Up, F5, q."
@@ -45,6 +49,8 @@ async def tmux_press_keys(term: Terminal, args: PressKeys) -> Report:
 
 
 class SendKeys(Targeted):
+    """The arguments of `tmux_send_keys`."""
+
     typed_arguments = ("keys",)
     keys: Text = Field(description="One key name (C-c, Up), or else text to type exactly.")
     literal: bool = Field(False, description="Do not press Enter afterwards.")

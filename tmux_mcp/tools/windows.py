@@ -63,6 +63,8 @@ async def tmux_select_window(term: Terminal, args: InWindow) -> str:
 
 
 class KillWindow(Args):
+    """The arguments of `tmux_kill_window`."""
+
     window_id: WindowId = Field(description="Window id, such as @2.")
 
 
@@ -74,6 +76,8 @@ async def tmux_kill_window(term: Terminal, args: KillWindow) -> str:
 
 
 class Rename(InWindow):
+    """The arguments of `tmux_rename`."""
+
     what: Literal["session", "window", "pane"] = Field(description="Which of the target's names to change.")
     name: Name = Field(description="The new name, or a pane's title.")
 
@@ -91,6 +95,8 @@ async def tmux_rename(term: Terminal, args: Rename) -> str:
 
 
 class Resize(InWindow):
+    """The arguments of `tmux_resize`."""
+
     width: int | None = Field(None, ge=1, le=2000, description="Columns.")
     height: int | None = Field(None, ge=1, le=2000, description="Rows.")
     zoom: bool | None = Field(None, description="true: the pane fills its window. false: undo that.")
@@ -117,6 +123,8 @@ async def tmux_resize(term: Terminal, args: Resize) -> str:
 
 
 class ApplyLayout(InWindow):
+    """The arguments of `tmux_apply_layout`."""
+
     layout: SomeText = Field(
         max_length=20_000,
         description="tiled, even-horizontal, even-vertical, main-horizontal, main-vertical, or one that was listed.",
@@ -132,6 +140,8 @@ async def tmux_apply_layout(term: Terminal, args: ApplyLayout) -> str:
 
 
 class MovePane(Args):
+    """The arguments of `tmux_move_pane`."""
+
     pane_id: PaneId = Field(description="The pane to move.")
     how: Literal["swap", "join", "break"] = Field(
         description="swap with, or join beside, to_pane_id; break: to a new window."
@@ -165,6 +175,8 @@ async def tmux_move_pane(term: Terminal, args: MovePane) -> str:
 
 
 class MoveWindow(KillWindow):
+    """The arguments of `tmux_move_window`."""
+
     to_session: Name | None = Field(None, description="Default: its own.")
     index: int | None = Field(None, ge=0, lt=1_000_000, description="A free index. Default: the first free one.")
 
@@ -186,6 +198,8 @@ async def tmux_move_window(term: Terminal, args: MoveWindow) -> str:
 
 
 class Respawn(Args):
+    """The arguments of `tmux_respawn_pane`."""
+
     pane_id: PaneId = Field(description="Pane id, such as %3.")
     start_directory: SomeText | None = Field(None, description="Default: where it first started.")
 

@@ -11,6 +11,8 @@ from tmux_mcp.tools.tool import as_json, tool
 
 
 class Save(Args):
+    """The arguments of `tmux_save_workspace`."""
+
     session_name: Name = Field(description="Exact session name.")
     name: Name = Field(description="The workspace's name. One of that name is replaced.")
 
@@ -34,6 +36,8 @@ async def _exists(term: Terminal, folder: str | None) -> bool:
 
 
 class Restore(Args):
+    """The arguments of `tmux_restore_workspace`."""
+
     name: Name = Field(description="The workspace's name.")
     run_commands: bool = Field(False, description="Also start the commands that tmux_launch started.")
     session_name: Name | None = Field(None, description="Default: the name it had.")

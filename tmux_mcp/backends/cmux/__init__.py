@@ -1,1 +1,1 @@
-"""The cmux app for macOS, over its control socket."""
+"""The back end for the cmux app on macOS, over its control socket."""

@@ -21,6 +21,8 @@ from tmux_mcp.model import Pane, Screen, Session
 
 
 class CmuxBackend(PolledBackend):
+    """Reads, types into and creates the cmux app's terminals."""
+
     def __init__(
         self,
         environ: Mapping[str, str],

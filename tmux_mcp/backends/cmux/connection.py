@@ -1,4 +1,4 @@
-"""Requests to the app: in turn, within its rate limit, and never repeated if they might have had an effect."""
+"""Sends requests to the cmux app in turn, within its rate limit, and repeats none that might have had an effect."""
 
 import threading
 import time
@@ -19,6 +19,8 @@ REPLY_SECONDS = 10.0
 
 
 class Connection:
+    """The async way to the cmux app, which connects when a request needs it."""
+
     def __init__(self, address: Address, seconds: float = REPLY_SECONDS) -> None:
         self._address, self._seconds = address, seconds
         self._wire: Wire | None = None

@@ -1,4 +1,4 @@
-"""What the app does not say about a terminal, found from the name of its device."""
+"""Finds what the cmux app does not say about a terminal, from the name of its device."""
 
 import ctypes
 import os
@@ -15,7 +15,10 @@ _PROC_PIDVNODEPATHINFO, _PATH_INFO_BYTES, _CWD_OFFSET = 9, 2352, 152  # from <sy
 
 @dataclass(frozen=True)
 class Device:
-    """All empty for a surface whose device is not known."""
+    """What the operating system knows about one surface's terminal device.
+
+    All empty for a surface whose device is not known.
+    """
 
     tty: str = ""
     pid: int = 0
@@ -27,7 +30,7 @@ class Device:
 
 
 class Devices:
-    """Blocks while `ps` runs."""
+    """Looks up the shell, folder and size of terminal devices. Its methods block while `ps` runs."""
 
     def __init__(self, processes: ProcessTable) -> None:
         self._processes = processes

@@ -1,4 +1,4 @@
-"""From a terminal's bytes to the app's text and named keys. It takes no raw input."""
+"""Turns a terminal's input bytes into text and named keys, as the cmux app takes no raw input."""
 
 import re
 from dataclasses import dataclass
@@ -32,6 +32,8 @@ _KEYS = {
 
 @dataclass(frozen=True)
 class Stroke:
+    """One piece of input for the app: some text, or a named key."""
+
     kind: Literal["text", "key"]
     value: str
 

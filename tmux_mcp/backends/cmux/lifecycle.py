@@ -1,4 +1,4 @@
-"""Opens and closes things, and sees that it happened: the app can answer yes and do nothing."""
+"""Opens and closes things in the cmux app, and checks that it happened: the app can say yes and do nothing."""
 
 import time
 from collections.abc import Callable

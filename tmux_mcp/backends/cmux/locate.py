@@ -1,4 +1,4 @@
-"""Where the app's socket and password are."""
+"""Finds the cmux app's socket and password."""
 
 import os
 import socket
@@ -13,10 +13,12 @@ MODE_SETTING = "automation.socketControlMode in ~/.config/cmux/cmux.json (or Set
 
 
 class Absent(BackendFailure):
-    """Nothing listens."""
+    """No cmux app listens on any socket that was tried."""
 
 
 class Address:
+    """The places where the app's socket and password may be, and the way to connect there."""
+
     def __init__(self, environ: Mapping[str, str], shared_folder: Path = SHARED_FOLDER) -> None:
         self._environ, self._shared = environ, shared_folder
         self.capability = environ.get("CMUX_SOCKET_CAPABILITY", "").strip()

@@ -1,4 +1,4 @@
-"""The two things that macOS does for us: starting the app, and picturing the screen."""
+"""Has macOS start the cmux app, or take a picture of the screen."""
 
 import subprocess
 from collections.abc import Mapping

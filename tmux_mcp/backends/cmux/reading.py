@@ -20,6 +20,8 @@ _USUAL_WIDTH, _USUAL_HEIGHT = 80, 24
 
 @dataclass(frozen=True)
 class Snapshot:
+    """One surface's text and terminal device, at one moment."""
+
     surface: Surface
     device: Device
     text: str
@@ -31,6 +33,8 @@ class Snapshot:
 
 
 class Reader:
+    """Takes snapshots of surfaces, and reuses one that was taken a moment ago."""
+
     def __init__(self, connection: Connection, tree: Tree, devices: Devices) -> None:
         self._connection, self._tree, self._devices = connection, tree, devices
         self._latest: dict[str, Snapshot] = {}

@@ -1,4 +1,4 @@
-"""A screen from the app's text, which has wrapped rows joined, no blank rows at its end, and no cursor."""
+"""Rebuilds a screen from the app's text, which has wrapped rows joined, no final blank rows, and no cursor."""
 
 import re
 from dataclasses import replace

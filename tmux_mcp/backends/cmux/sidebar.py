@@ -1,4 +1,4 @@
-"""A workspace's entry in the sidebar, which only the app's text commands reach."""
+"""Reads and sets a workspace's entry in cmux's sidebar, which only the app's text commands reach."""
 
 import re
 import unicodedata
@@ -17,6 +17,8 @@ _PRECEDES = re.compile(
 
 
 class CmuxSidebar:
+    """One workspace's status, progress and log in the app's sidebar."""
+
     def __init__(self, connection: Connection, tree: Tree, window_id: str) -> None:
         self._connection, self._tree, self._window_id = connection, tree, window_id
 

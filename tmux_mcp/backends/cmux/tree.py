@@ -1,4 +1,4 @@
-"""The app's windows, workspaces, panes and surfaces, as one flat listing."""
+"""Reads the cmux app's windows, workspaces, panes and surfaces into one flat listing."""
 
 import math
 import time
@@ -21,6 +21,8 @@ _HISTORY_ROWS = 10_000  # about what fits: the real limit is in bytes
 
 @dataclass(frozen=True)
 class Listing:
+    """All of the app's surfaces at one moment."""
+
     surfaces: list[Surface]
     front_window: str | None  # its UUID
     devices: dict[str, Device]
@@ -36,6 +38,8 @@ class Listing:
 
 
 class Tree:
+    """Fetches listings from the app, and keeps the latest until it is old or something changes."""
+
     def __init__(self, connection: Connection, devices: Devices) -> None:
         self._connection, self._devices = connection, devices
         self._lock = anyio.Lock()

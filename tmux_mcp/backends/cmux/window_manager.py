@@ -1,4 +1,4 @@
-"""The desk, on cmux."""
+"""The window manager, on cmux."""
 
 import time
 from collections.abc import Mapping
@@ -24,6 +24,8 @@ _USUAL_CELL = {"width": 8, "height": 17}
 
 
 class CmuxWindowManager(WindowManager):
+    """Arranges the cmux app's surfaces, workspaces and windows, and drives its browser."""
+
     name = "cmux"
     has_tabs = True
 

@@ -1,4 +1,4 @@
-"""One blocking connection: getting admitted, then a line out and a line back."""
+"""Speaks the cmux app's socket protocol: getting admitted, then a line out and a line back."""
 
 import json
 import secrets
@@ -34,7 +34,10 @@ class Rejected(BackendFailure):
 
 
 class Wire:
-    """Unusable after any failure but an error reply, so that a late reply is never taken for another's."""
+    """One blocking connection to the app.
+
+    It is unusable after any failure but an error reply, so that a late reply is never taken for another's.
+    """
 
     def __init__(self, address: Address, seconds: float) -> None:
         self._socket = address.connect(seconds)

@@ -1,4 +1,4 @@
-"""What a pane on another machine is doing, from stty and ps. Where those are missing, only its screen tells."""
+"""Finds what a pane on another machine is doing, from stty and ps. Without those, only its screen tells."""
 
 import shlex
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The way to one machine: OpenSSH with the person's own config, which never prompts. Its methods block."""
+"""Reaches another machine through OpenSSH, with the person's own config and never a prompt."""
 
 import itertools
 import re
@@ -38,12 +38,16 @@ _FITS = re.compile(r"[\w/.-]{1,80}", re.ASCII)
 
 @dataclass
 class _Connection:
+    """One ssh master process, with its control socket and the shells that share it."""
+
     socket: str
     master: Shell
     shells: list[Shell] = field(default_factory=list)
 
 
 class Link:
+    """Runs commands on one other machine, and connects again after a drop. Its methods block."""
+
     def __init__(self, host: str, config: str | None, scratch: Scratch, environ: Mapping[str, str]) -> None:
         if host.startswith("-") or not host.isprintable() or " " in host:
             raise BadInput(f"--ssh {host!r} is no host. Give [USER@]HOST, and put any options in your ssh config.")

@@ -1,4 +1,4 @@
-"""One `sh` on the other machine, which runs one command after another."""
+"""Runs commands one after another in a `sh` on another machine."""
 
 import secrets
 import shlex
@@ -13,6 +13,8 @@ class Dropped(Exception):
 
 
 class Shell:
+    """One long-lived `sh` at the far end of an ssh connection."""
+
     def __init__(self, child: Child) -> None:
         self.child = child
 

@@ -40,6 +40,8 @@ Result = TypeVar("Result")
 
 
 class TmuxBackend:
+    """Reads, types into and creates the panes of one tmux server."""
+
     def __init__(
         self,
         scratch: Scratch,

@@ -1,4 +1,4 @@
-"""Messages and status that the person sees in tmux."""
+"""Shows messages and status to the person in tmux."""
 
 import json
 from typing import TYPE_CHECKING

@@ -15,6 +15,8 @@ Batch = Callable[[Sequence[Command]], Awaitable[list[str]]]
 
 @dataclass(frozen=True)
 class Address:
+    """Which tmux server to reach, and with which binary."""
+
     socket_path: str | None = None
     socket_name: str | None = None
     binary: str | None = None
@@ -26,7 +28,7 @@ class Address:
 
 
 class Host(Protocol):
-    """What is not async blocks, so call it in a worker thread."""
+    """The machine that tmux runs on. Its methods that are not async block, so call them in a worker thread."""
 
     is_local: bool
 

@@ -25,10 +25,14 @@ _SCOPES_BY_TABLE: dict[str, tuple[Scope, ...]] = {
 
 
 class Caller(Protocol):
+    """Runs a blocking function on the tmux server in a worker thread."""
+
     async def __call__(self, action: Callable[["TmuxServer"], Result]) -> Result: ...
 
 
 class TmuxLayout:
+    """Arranges tmux's windows, and reaches its options, buffers and status display."""
+
     def __init__(self, call: Caller, scratch: Scratch | None = None) -> None:
         """`scratch` is accepted for callers that still pass it."""
         self._call = call

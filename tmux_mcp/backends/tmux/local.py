@@ -1,4 +1,4 @@
-"""tmux on this machine."""
+"""Runs tmux on this machine."""
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
@@ -21,6 +21,8 @@ from tmux_mcp.store.scratch import Scratch
 
 
 class LocalHost:
+    """This machine, as the host of tmux."""
+
     is_local = True
 
     def __init__(

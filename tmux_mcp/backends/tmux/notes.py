@@ -10,7 +10,10 @@ from tmux_mcp.backends.tmux.layout import Caller
 
 
 class Notes:
-    """One option for each record, so that two writers lose nothing. In hex, which tmux lists unchanged."""
+    """Reads and writes small records in tmux's user options.
+
+    Each has its own option, so that two writers lose nothing. Values are in hex, which tmux lists unchanged.
+    """
 
     def __init__(self, call: Caller, scope: list[str], kind: str) -> None:
         self._call, self._scope, self._prefix = call, scope, f"@tmux-mcp-{kind}-"

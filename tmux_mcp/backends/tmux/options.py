@@ -1,4 +1,4 @@
-"""Command-line options for tmux that carry a person's text."""
+"""Builds the command-line options for tmux that carry a person's text."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""All input is pasted: unlike send-keys, that is neither swallowed by copy mode nor copied to synchronized panes."""
+"""Sends input by pasting it, which unlike send-keys is not swallowed by copy mode or copied to synchronized panes."""
 
 import secrets
 from collections.abc import Mapping

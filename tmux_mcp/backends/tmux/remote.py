@@ -1,4 +1,4 @@
-"""tmux on another machine, which needs nothing of ours: only tmux and a POSIX shell."""
+"""Runs tmux on another machine, which needs nothing of ours: only tmux and a POSIX shell."""
 
 import platform
 import shlex
@@ -27,12 +27,16 @@ _BYTES_PER_SECOND = 200_000
 
 @dataclass(frozen=True)
 class _System:
+    """The other machine's tmux binary, kernel and name."""
+
     binary: str
     kernel: str
     name: str
 
 
 class RemoteHost:
+    """A machine behind ssh, as the host of tmux."""
+
     is_local = False
 
     def __init__(self, link: Link, address: Address) -> None:

@@ -32,6 +32,8 @@ if wait $copying; then kill $!; {disown} >/dev/null 2>&1; fi; exit 0; }}
 
 
 class RemoteTap:
+    """A live copy of what a pane on another machine prints."""
+
     def __init__(self, link: Link, tmux: str, pane_id: str, receive: Callable[[bytes], None]) -> None:
         self.failure: str | None = None
         self._link, self._tmux, self._pane_id, self._receive = link, tmux, pane_id, receive

@@ -26,7 +26,7 @@ _NO_TARGET = ("can't find", "no current target", "no such")
 
 
 class TmuxServer(libtmux.Server):
-    """Blocks, so call it in a worker thread."""
+    """Sends commands to one tmux server. Its methods block, so call them in a worker thread."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""cmux's sidebar, on tmux: kept with the window, and shown in the borders of its panes."""
+"""Imitates cmux's sidebar on tmux: it is kept with the window, and shown in the borders of its panes."""
 
 from tmux_mcp.backends.tmux import display
 from tmux_mcp.backends.tmux.layout import Caller
@@ -11,6 +11,8 @@ _PROGRESS = "now"
 
 
 class TmuxSidebar:
+    """One tmux window's status, progress and log."""
+
     def __init__(self, call: Caller, pane: Pane) -> None:
         self._call, self._pane = call, pane
         self._statuses, self._progress, self._log = (

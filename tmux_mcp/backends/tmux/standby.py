@@ -16,10 +16,12 @@ _REPLY_SECONDS = 0.004
 
 
 class Standby:
-    """Each client waits, unattached and unseen, to read one script.
+    """A pool of tmux clients that were started ahead of need.
 
-    tmux does not exit while a client is connected. So they stay only while a pane's terminal exists, which
-    shows that the server has a reason of its own to be there.
+    Each client waits, unattached and unseen, to read one script.
+
+    tmux does not exit while a client is connected. So they stay only while a pane's terminal exists, which shows that
+    the server has a reason of its own to be there.
     """
 
     def __init__(self, start_client: Callable[[], Child]) -> None:

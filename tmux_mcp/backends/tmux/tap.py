@@ -39,6 +39,8 @@ def _stop_pipe(pane_id: str, owner: str) -> list[str]:
 
 
 class PipeTap:
+    """A live copy of what a pane on this machine prints."""
+
     failure = None
 
     def __init__(self, batch: Batch, pane_id: str, fifo: Path, receive: Callable[[bytes], None]) -> None:

@@ -1,4 +1,4 @@
-"""WezTerm's and cmux's ideas, on tmux: a workspace is a window, a window is a session, and a surface is a pane."""
+"""The window manager, on tmux: cmux's workspace is a window here, its window a session, and its surface a pane."""
 
 import time
 from dataclasses import asdict
@@ -19,6 +19,8 @@ _SHOWN_SECONDS = 10
 
 
 class TmuxWindowManager(WindowManager):
+    """Arranges tmux's panes, windows and sessions, for WezTerm's and cmux's tools."""
+
     name = "tmux"
 
     def __init__(self, backend: Backend, call: Caller) -> None:

@@ -23,6 +23,8 @@ _READS_PER_LOOK = 2
 
 
 class WeztermBackend(PolledBackend):
+    """Reads, types into and creates WezTerm's panes."""
+
     def __init__(self, environ: Mapping[str, str], binary: str | None = None) -> None:
         super().__init__()
         self._host_pane = environ.get("WEZTERM_PANE")

@@ -23,6 +23,8 @@ _LOGGED_REASON = re.compile(r'reason: "(?:Error: )?(.*)" }| > (.*); terminating'
 
 
 class Cli:
+    """Finds the `wezterm` binary, and runs its `cli` subcommands under a deadline."""
+
     def __init__(self, environ: Mapping[str, str], binary: str | None) -> None:
         # With WEZTERM_PANE, whatever lacked a pane would act on the one that hosts us.
         self._environ = {name: value for name, value in environ.items() if name != "WEZTERM_PANE"}

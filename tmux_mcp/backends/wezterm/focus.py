@@ -1,4 +1,4 @@
-"""Where the person is. WezTerm tells only the pane that has the keyboard, so the rest is remembered."""
+"""Tracks where the person is. WezTerm tells only which pane has the keyboard, so the rest is remembered."""
 
 import math
 import time
@@ -15,6 +15,8 @@ from tmux_mcp.model import Pane
 
 
 class Focus:
+    """Remembers which WezTerm panes were focused last, and puts the focus back after a change."""
+
     def __init__(self, cli: Cli) -> None:
         self.workspace: str | None = None  # the one on the screen; None with a headless server
         self._cli = cli

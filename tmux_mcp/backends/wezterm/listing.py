@@ -15,7 +15,7 @@ _DEFAULT_SCROLLBACK = 3500  # the CLI does not tell the person's own
 
 @dataclass(frozen=True)
 class Listing:
-    """The panes, without what WezTerm leaves out: processes, scrollback, and which tabs are shown."""
+    """WezTerm's panes at one moment, without what it leaves out: processes, scrollback, and which tabs are shown."""
 
     panes: list[Pane]
     zoomed_tabs: frozenset[str]

@@ -11,6 +11,8 @@ from tmux_mcp.model import Pane, Process
 
 
 class Owners:
+    """Adds to each listed pane the process that runs on its terminal device."""
+
     def __init__(self) -> None:
         # Kept, because the layers above take a change of pid for the end of the pane's jobs.
         self._roots: dict[tuple[str, str], int] = {}

@@ -1,4 +1,4 @@
-"""Arranges WezTerm's panes, tabs and windows."""
+"""The window manager, on WezTerm."""
 
 from typing import Literal, Protocol
 
@@ -23,6 +23,8 @@ class _Panes(Protocol):
 
 
 class WeztermWindowManager(WindowManager):
+    """Arranges WezTerm's panes, tabs and windows."""
+
     name = "WezTerm"
 
     def __init__(self, backend: _Panes, cli: Cli, focus: Focus) -> None:

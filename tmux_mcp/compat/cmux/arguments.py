@@ -31,7 +31,10 @@ Folder = Annotated[SomeText | None, Field(description="Folder to start in. Defau
 
 
 class Placed(Args):
-    """`locate` returns the surface that the call acts on, and notes in `_others` what else it touches."""
+    """Arguments whose refs are looked up in the pane tree before the call runs.
+
+    `locate` returns the surface that the call acts on, and notes in `_others` what else it touches.
+    """
 
     _pane_tree: PaneTree = PrivateAttr()
     _here: Surface | None = PrivateAttr(None)
@@ -48,7 +51,10 @@ class Placed(Args):
     def pane_tree(self) -> PaneTree:
         return self._pane_tree
 
-    outline = pane_tree  # the released name
+    @property
+    def outline(self) -> PaneTree:
+        """The released name of `pane_tree`."""
+        return self._pane_tree
 
     @property
     def found(self) -> Surface | None:
@@ -107,7 +113,7 @@ class Placed(Args):
 
 
 class InWindow(Placed):
-    """The current window, if there is any."""
+    """Arguments of a call that acts on the current window, if there is any."""
 
     async def locate(self, term: Terminal) -> Surface | None:
         return await tree.current(term, self._pane_tree)
@@ -118,6 +124,8 @@ class InWindow(Placed):
 
 
 class OnWorkspace(Placed):
+    """Arguments of a call that acts on a whole workspace."""
+
     workspace: AnyWorkspace = None
 
     async def locate(self, term: Terminal) -> Surface:
@@ -135,7 +143,7 @@ class OnWorkspace(Placed):
 
 
 class NearSurface(Placed):
-    """For what does no harm beside the agent's own pane."""
+    """Arguments that name a surface, for a call that does no harm to the agent's own."""
 
     workspace: AnyWorkspace = None
     surface: AnySurface = None
@@ -145,6 +153,8 @@ class NearSurface(Placed):
 
 
 class OnSurface(NearSurface):
+    """Arguments that name a surface, whose default must not be the agent's own."""
+
     async def locate(self, term: Terminal) -> Surface:
         found = await super().locate(term)
         if self.surface is None:
@@ -153,6 +163,8 @@ class OnSurface(NearSurface):
 
 
 class OnTerminal(OnSurface):
+    """Arguments that name a surface, which must be a terminal."""
+
     async def locate(self, term: Terminal) -> Surface:
         return terminal_only(await super().locate(term))
 

@@ -1,4 +1,4 @@
-"""Several calls in one. Each step goes through the gate like any other call, once its values are filled in."""
+"""The tool that makes several calls in one. Each passes the gate like any other, once its values are filled in."""
 
 import json
 import re
@@ -22,6 +22,8 @@ _VALUE = re.compile(r"\$steps\[(\d{1,3})\]((?:\.\w+|\[\d{1,6}\])*)")
 
 
 class Step(Args):
+    """One call in a batch."""
+
     tool: Name = Field(description="A cmux_ tool that closes nothing.")
     params: Annotated[dict[str, Any], BeforeValidator(decoded)] = Field(
         default_factory=dict, description="Its arguments. A string may hold, say, $steps[0].surfaces[1]."
@@ -35,6 +37,8 @@ class Step(Args):
 
 
 class Batch(Args):
+    """The arguments of `cmux_batch`."""
+
     typed_arguments = ("steps",)
     steps: Items[Step] = Field(min_length=1, max_length=30, description="Up to 30, in order.")
     continue_on_error: bool = Field(False, description="Go on after a step fails.")

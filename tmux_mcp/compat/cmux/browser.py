@@ -1,4 +1,4 @@
-"""The cmux app's browser."""
+"""Tools that drive the cmux app's browser."""
 
 import json
 import time
@@ -28,6 +28,8 @@ AnySelector = Annotated[SomeText | None, Field(description="A CSS selector, or a
 
 
 class InBrowser(Placed):
+    """Arguments that name a browser surface, or else mean the active or only one."""
+
     surface: AnySurface = None
 
     async def locate(self, term: Terminal) -> Surface:
@@ -56,6 +58,8 @@ def _fitted(value: Any) -> Any:
 
 
 class Open(InBrowser):
+    """The arguments of `cmux_browser_open`."""
+
     url: SomeText | None = Field(None, description="The page to load.")
 
     async def locate(self, term: Terminal) -> Surface:
@@ -70,6 +74,8 @@ async def cmux_browser_open(term: Terminal, args: Open) -> str:
 
 
 class Navigate(InBrowser):
+    """The arguments of `cmux_browser_navigate`."""
+
     action: Literal["goto", "back", "forward", "reload"] = Field(description="What to do.")
     url: SomeText | None = Field(None, description="For goto.")
 
@@ -89,6 +95,8 @@ async def cmux_browser_navigate(term: Terminal, args: Navigate) -> str:
 
 
 class Snapshot(InBrowser):
+    """The arguments of `cmux_browser_snapshot`."""
+
     interactive: bool | None = Field(None, description="Only what can be clicked or filled in.")
     compact: bool | None = Field(None, description="Leave out empty structure.")
     max_depth: int | None = Field(None, ge=0, description="How deep to go.")
@@ -102,6 +110,8 @@ async def cmux_browser_snapshot(term: Terminal, args: Snapshot) -> str:
 
 
 class Eval(InBrowser):
+    """The arguments of `cmux_browser_eval`."""
+
     script: SomeText = Field(description="JavaScript.")
 
 
@@ -112,6 +122,8 @@ async def cmux_browser_eval(term: Terminal, args: Eval) -> str:
 
 
 class Click(InBrowser):
+    """The arguments of `cmux_browser_click`."""
+
     selector: Selector
 
 
@@ -122,6 +134,8 @@ async def cmux_browser_click(term: Terminal, args: Click) -> str:
 
 
 class Fill(Click):
+    """The arguments of `cmux_browser_fill`."""
+
     value: Text = Field(description="The field's new content.")
 
 
@@ -132,6 +146,8 @@ async def cmux_browser_fill(term: Terminal, args: Fill) -> str:
 
 
 class Type(Click):
+    """The arguments of `cmux_browser_type`."""
+
     text: SomeText = Field(description="What to add.")
 
 
@@ -142,6 +158,8 @@ async def cmux_browser_type(term: Terminal, args: Type) -> str:
 
 
 class Wait(InBrowser):
+    """The arguments of `cmux_browser_wait`."""
+
     selector: AnySelector = None
     text: SomeText | None = Field(None, description="Or text on the page.")
     url_contains: SomeText | None = Field(None, description="Or part of the address.")
@@ -158,6 +176,8 @@ async def cmux_browser_wait(term: Terminal, args: Wait) -> str:
 
 
 class Get(InBrowser):
+    """The arguments of `cmux_browser_get`."""
+
     property: Literal["url", "title", "text", "html", "value", "attr", "count", "box", "styles"] = Field(
         description="All but url and title need a selector."
     )
@@ -173,6 +193,8 @@ async def cmux_browser_get(term: Terminal, args: Get) -> str:
 
 
 class Tab(InBrowser):
+    """The arguments of `cmux_browser_tab`."""
+
     action: Literal["new", "list", "switch", "close"] = Field(description="What to do.")
     tab_index: str | None = Field(None, pattern=r"^[0-9]{1,4}$", coerce_numbers_to_str=True, description="From 0.")
 
@@ -186,6 +208,8 @@ async def cmux_browser_tab(term: Terminal, args: Tab) -> str:
 
 
 class Console(InBrowser):
+    """The arguments of `cmux_browser_console`."""
+
     type: Literal["console", "errors"] = Field(description="Console messages, or uncaught errors.")
     action: Literal["list", "clear"] = Field(description="What to do.")
 

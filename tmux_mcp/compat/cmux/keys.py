@@ -1,4 +1,4 @@
-"""cmux's way of writing keys and text, as strokes."""
+"""Turns keys and text, as cmux writes them, into the bytes to type."""
 
 import re
 

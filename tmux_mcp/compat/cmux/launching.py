@@ -32,7 +32,7 @@ Prompt = Annotated[SomeText | None, Field(description="Typed and submitted once 
 
 
 class Launching(InWindow):
-    """`plan` says what starts in each new pane."""
+    """Arguments of a call that opens panes; `plan` says what starts in each."""
 
     _launches: list[Launch] = PrivateAttr(default_factory=list)
 
@@ -77,6 +77,8 @@ def _workspace(started: Started, title: str | None) -> dict[str, Any]:
 
 
 class NewWorkspace(Launching):
+    """The arguments of `cmux_new_workspace`."""
+
     cwd: Folder = None
     command: SomeText | None = Field(None, description="Run in its shell.")
 
@@ -94,6 +96,8 @@ async def cmux_new_workspace(term: Terminal, args: NewWorkspace) -> str:
 
 
 class Grid(NewWorkspace):
+    """The arguments of `cmux_launch_grid`."""
+
     rows: int = Field(ge=1, le=10, description="Up to 10.")
     cols: int = Field(ge=1, le=10, description="Up to 10.")
     workspace_name: Title = None
@@ -111,6 +115,8 @@ async def cmux_launch_grid(term: Terminal, args: Grid) -> str:
 
 
 class Agents(Launching):
+    """The arguments of `cmux_launch_agents`."""
+
     cli: Cli
     count: int = Field(ge=1, le=_MOST_AGENTS, description=f"Up to {_MOST_AGENTS}.")
     cwd: Folder = None
@@ -152,11 +158,15 @@ async def cmux_launch_agents(term: Terminal, args: Agents) -> str:
 
 
 class Agent(Args):
+    """One coding agent to launch, with its label."""
+
     cli: Cli
     label: Name | None = Field(None, description="Its surface's title.")
 
 
 class Mixed(Launching):
+    """The arguments of `cmux_launch_mixed`."""
+
     agents: Items[Agent] = Field(min_length=1, max_length=_MOST_AGENTS, description=f"Up to {_MOST_AGENTS}.")
     cwd: Folder = None
     workspace_name: Title = None
@@ -178,6 +188,8 @@ async def cmux_launch_mixed(term: Terminal, args: Mixed) -> str:
 
 
 class OpenCli(Launching):
+    """The arguments of `cmux_open_cli`."""
+
     cli: Cli
     cwd: Folder = None
     workspace: Name | None = Field(None, description="Split this workspace. Default: open a new one.")

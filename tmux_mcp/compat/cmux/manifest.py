@@ -19,10 +19,14 @@ _Line = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f]*$", max_length=4096)]
 
 
 class _Saved(BaseModel):
+    """A part of the saved file, which allows no wrong type."""
+
     model_config = ConfigDict(strict=True)
 
 
 class SavedSurface(_Saved):
+    """One saved terminal, with its folder and its coding agent."""
+
     surface_ref: _Line = ""
     cli: AgentName | Literal["shell"]
     session_id: Annotated[str, Field(pattern=f"^{SESSION_ID}$")] | None = None
@@ -30,12 +34,16 @@ class SavedSurface(_Saved):
 
 
 class SavedWorkspace(_Saved):
+    """One saved workspace, with its terminals."""
+
     workspace_ref: _Line = ""
     name: _Line | None = None
     surfaces: list[SavedSurface] = Field(max_length=100)
 
 
 class Manifest(_Saved):
+    """A saved session: the whole of the file."""
+
     version: Literal[1] = 1  # cmux-agent-mcp writes none
     saved_at: str | None = None
     project_root: _Line | None = None

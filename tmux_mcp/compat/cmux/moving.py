@@ -23,6 +23,8 @@ _DIRECTIONS: dict[str, Direction] = {"L": "left", "R": "right", "U": "up", "D": 
 
 
 class Ordering(Placed):
+    """Arguments that give a position: an index, or a neighbour to go before or after."""
+
     index: int | None = Field(None, ge=0, description="The new position, from 0.")
     before: Name | None = Field(None, description="Or else the ref that it goes before.")
     after: Name | None = Field(None, description="Or else the ref that it goes after.")
@@ -49,6 +51,8 @@ class Ordering(Placed):
 
 
 class ReorderWorkspace(Ordering):
+    """The arguments of `cmux_reorder_workspace`."""
+
     workspace: Workspace
     window: Name | None = Field(None, description="The window that it is in.")
 
@@ -73,6 +77,8 @@ async def cmux_reorder_workspace(term: Terminal, args: ReorderWorkspace) -> str:
 
 
 class MoveWorkspace(Placed):
+    """The arguments of `cmux_move_workspace_to_window`."""
+
     workspace: Workspace
     window: Window
 
@@ -91,6 +97,8 @@ async def cmux_move_workspace_to_window(term: Terminal, args: MoveWorkspace) -> 
 
 
 class ReorderSurface(Ordering):
+    """The arguments of `cmux_reorder_surface`."""
+
     surface: SurfaceRef
 
     async def locate(self, term: Terminal) -> Surface:
@@ -106,6 +114,8 @@ async def cmux_reorder_surface(term: Terminal, args: ReorderSurface) -> str:
 
 
 class MoveSurface(Ordering):
+    """The arguments of `cmux_move_surface`."""
+
     surface: SurfaceRef
     pane: Name | None = Field(None, description="Into this pane.")
     workspace: Name | None = Field(None, description="Or into this workspace.")
@@ -140,6 +150,8 @@ async def cmux_move_surface(term: Terminal, args: MoveSurface) -> str:
 
 
 class Drag(Placed):
+    """The arguments of `cmux_drag_surface_to_split`."""
+
     surface: SurfaceRef
     direction: Direction = Field(description="The side that it goes to.")
     workspace: AnyWorkspace = None
@@ -156,6 +168,8 @@ async def cmux_drag_surface_to_split(term: Terminal, args: Drag) -> str:
 
 
 class Resize(OnSplit):
+    """The arguments of `cmux_resize_pane`."""
+
     direction: Literal["L", "R", "U", "D"] = Field(description="Where the border moves: left, right, up or down.")
     amount: int = Field(1, ge=1, le=2000, description="In cells.")
 
@@ -168,6 +182,8 @@ async def cmux_resize_pane(term: Terminal, args: Resize) -> str:
 
 
 class Swap(OnSplit):
+    """The arguments of `cmux_swap_pane`."""
+
     target_pane: Split
 
     async def locate(self, term: Terminal) -> Surface:
@@ -182,6 +198,8 @@ async def cmux_swap_pane(term: Terminal, args: Swap) -> str:
 
 
 class Break(NearSurface):
+    """The arguments of `cmux_break_pane`."""
+
     pane: Name | None = Field(None, description="Or a pane ref, for the surface that it shows.")
 
     async def locate(self, term: Terminal) -> Surface:
@@ -196,6 +214,8 @@ async def cmux_break_pane(term: Terminal, args: Break) -> str:
 
 
 class Join(Break):
+    """The arguments of `cmux_join_pane`."""
+
     target_pane: Split
 
     async def locate(self, term: Terminal) -> Surface:

@@ -1,4 +1,4 @@
-"""What there is, and where the agent stands."""
+"""Tools that show what exists, and where the agent itself is."""
 
 import re
 
@@ -39,6 +39,8 @@ async def cmux_status(term: Terminal, args: InWindow) -> str:
 
 
 class Tree(InWindow):
+    """The arguments of `cmux_tree`."""
+
     workspace: Name | None = Field(None, description="Only this workspace. Default: those of the current window.")
     all: bool = Field(False, description="Every window.")
 
@@ -56,6 +58,8 @@ async def cmux_tree(term: Terminal, args: Tree) -> str:
 
 
 class Identify(InWindow):
+    """The arguments of `cmux_identify`."""
+
     workspace: Name | None = Field(None, description="Describe this workspace as the caller.")
     surface: Name | None = Field(None, description="Describe this surface as the caller.")
 
@@ -73,6 +77,8 @@ async def cmux_identify(term: Terminal, args: Identify) -> str:
 
 
 class Find(Placed):
+    """The arguments of `cmux_find`."""
+
     query: Name = Field(description="Text to find in titles, in any case.")
     content: bool = Field(False, description="Also look in screens and scrollback.")
     select: bool = Field(False, description="Focus the first match.")
@@ -107,6 +113,8 @@ async def cmux_find(term: Terminal, args: Find) -> str:
 
 
 class Start(Args):
+    """The arguments of `cmux_start`."""
+
     cwd: Folder = None
 
 

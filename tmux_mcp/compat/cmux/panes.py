@@ -57,6 +57,8 @@ async def _made(term: Terminal, pane: Pane) -> str:
 
 
 class NewSplit(NearSurface):
+    """The arguments of `cmux_new_split`."""
+
     direction: Direction = Field(description="The side on which the new pane opens.")
     panel: Name | None = Field(None, description="Another name for surface.")
 
@@ -71,6 +73,8 @@ async def cmux_new_split(term: Terminal, args: NewSplit) -> str:
 
 
 class NewContent(Placed):
+    """Arguments of a call that opens a terminal or a browser."""
+
     type: Literal["terminal", "browser"] = Field("terminal", description="A browser needs the cmux app.")
     workspace: AnyWorkspace = None
     url: SomeText | None = Field(None, description="For a browser.")
@@ -86,6 +90,8 @@ class NewContent(Placed):
 
 
 class NewPane(NewContent):
+    """The arguments of `cmux_new_pane`."""
+
     direction: Direction = Field("right", description="The side on which the new pane opens.")
 
 
@@ -99,6 +105,8 @@ async def cmux_new_pane(term: Terminal, args: NewPane) -> str:
 
 
 class NewSurface(NewContent):
+    """The arguments of `cmux_new_surface`."""
+
     pane: Name | None = Field(None, description="Pane ref. Default: the active one.")
 
 
@@ -113,6 +121,8 @@ async def cmux_new_surface(term: Terminal, args: NewSurface) -> str:
 
 
 class OnSplit(Placed):
+    """Arguments that name a split, which cmux calls a pane."""
+
     pane: Split
     workspace: AnyWorkspace = None
 
@@ -128,6 +138,8 @@ async def cmux_focus_pane(term: Terminal, args: OnSplit) -> str:
 
 
 class RenameTab(NearSurface):
+    """The arguments of `cmux_rename_tab`."""
+
     title: Name = Field(description="The new title.")
     tab: Name | None = Field(None, description="Another name for surface.")
 
@@ -151,6 +163,8 @@ async def cmux_close_surface(term: Terminal, args: OnSurface) -> str:
 
 
 class Respawn(OnTerminal):
+    """The arguments of `cmux_respawn_pane`."""
+
     command: SomeText | None = Field(None, description="Run in the new shell.")
 
     @property

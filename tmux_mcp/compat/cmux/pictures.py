@@ -1,4 +1,4 @@
-"""Pictures of a page or of the screen, which only the cmux app can take."""
+"""Tools that take a picture of a page or of the screen, which only the cmux app can do."""
 
 import base64
 import secrets
@@ -42,6 +42,8 @@ def _new_file(name: str | None) -> Iterator[Path]:
 
 
 class PagePicture(InBrowser):
+    """The arguments of `cmux_browser_screenshot`."""
+
     out: NewPng = None
 
 
@@ -60,6 +62,8 @@ async def cmux_browser_screenshot(term: Terminal, args: PagePicture) -> Png:
 
 
 class ScreenPicture(Placed):
+    """The arguments of `cmux_screenshot`."""
+
     output_path: NewPng = None
 
 

@@ -31,6 +31,8 @@ LastLines = Annotated[int, Field(ge=1, le=2000, description="How many of each su
 
 
 class Read(OnTerminal):
+    """The arguments of `cmux_read_screen` and `cmux_capture_pane`."""
+
     scrollback: bool = Field(False, description="Add all the scrollback.")
     lines: int | None = Field(None, ge=1, le=10**9, description="Only the last lines, scrollback included.")
 
@@ -54,6 +56,8 @@ async def cmux_capture_pane(term: Terminal, args: Read) -> str:
 
 
 class ReadAll(OnWorkspace):
+    """The arguments of `cmux_read_all` and `cmux_workspace_snapshot`."""
+
     lines: LastLines = 20
 
 
@@ -89,6 +93,8 @@ async def cmux_workspace_snapshot(term: Terminal, args: ReadAll) -> str:
 
 
 class ReadDeep(ToMany, ReadAll):
+    """The arguments of `cmux_read_all_deep`."""
+
     typed_arguments = ("query",)
     query: SomeText | None = Field(None, description="Default: asks coding agents, and nothing else, for a summary.")
 

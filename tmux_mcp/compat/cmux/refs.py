@@ -1,4 +1,4 @@
-"""cmux's names for things, such as `surface:7`. One that names nothing is an error, and never the focused pane."""
+"""Reads and writes refs, cmux's names such as `surface:7`. One that names nothing never means the focused pane."""
 
 import re
 from typing import Literal

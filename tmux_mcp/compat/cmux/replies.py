@@ -1,4 +1,4 @@
-"""Replies, with the keys that cmux gives."""
+"""Builds replies, with the keys that cmux gives."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -85,6 +85,8 @@ async def cmux_session_save(term: Terminal, args: Placed) -> str:
 
 
 class Recover(Launching):
+    """The arguments of `cmux_session_recover`."""
+
     manifest_path: SomeText | None = Field(None, description="Default: the one saved in the project root.")
 
     _workspaces: list[SavedWorkspace] = PrivateAttr(default_factory=list)

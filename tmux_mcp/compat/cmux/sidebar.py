@@ -1,4 +1,4 @@
-"""Status, progress, a log and notifications, for the person to see."""
+"""Tools that show the person a status, progress, a log and notifications."""
 
 from typing import Annotated
 
@@ -27,10 +27,14 @@ def _sidebar(term: Terminal, args: OnWorkspace) -> Sidebar:
 
 
 class StatusKey(OnWorkspace):
+    """The arguments of `cmux_clear_status`."""
+
     key: Name = Field(description="The entry's name.")
 
 
 class SetStatus(StatusKey):
+    """The arguments of `cmux_set_status`."""
+
     value: Note = Field(min_length=1, description="A few words.")
     icon: Name | None = Field(None, description="An icon's name; only cmux draws it.")
     color: Name | None = Field(None, description="Such as #ff8800; only cmux draws it.")
@@ -57,6 +61,8 @@ async def cmux_list_status(term: Terminal, args: OnWorkspace) -> str:
 
 
 class SetProgress(OnWorkspace):
+    """The arguments of `cmux_set_progress`."""
+
     progress: Progress = Field(description="From 0 to 1.")
     label: Note | None = Field(None, description="Shown with the bar.")
 
@@ -76,6 +82,8 @@ async def cmux_clear_progress(term: Terminal, args: OnWorkspace) -> str:
 
 
 class Log(OnWorkspace):
+    """The arguments of `cmux_log`."""
+
     message: Note = Field(min_length=1, description="One entry.")
     level: Level = Field("info", description="How it is marked.")
     source: Name | None = Field(None, description="Who says so.")
@@ -95,6 +103,8 @@ async def cmux_sidebar_state(term: Terminal, args: OnWorkspace) -> str:
 
 
 class Notify(NearSurface):
+    """The arguments of `cmux_notify`."""
+
     title: Note = Field(min_length=1, description="A few words.")
     subtitle: Note = Field("", description="A second line.")
     body: Note = Field("", description="The rest.")
@@ -111,6 +121,8 @@ async def cmux_notify(term: Terminal, args: Notify) -> str:
 
 
 class Notifications(Placed):
+    """The arguments of `cmux_list_notifications`."""
+
     _listed: list[tuple[Notification, set[str]]] = PrivateAttr(default_factory=list)  # each with its sessions
 
     async def locate(self, term: Terminal) -> None:
@@ -134,6 +146,8 @@ async def cmux_list_notifications(term: Terminal, args: Notifications) -> str:
 
 
 class ClearNotifications(Notifications):
+    """The arguments of `cmux_clear_notifications`."""
+
     @property
     def other_targets(self) -> tuple[Target, ...]:
         return tuple(Target(session_name=name) for _, sessions in self._listed for name in sorted(sessions))

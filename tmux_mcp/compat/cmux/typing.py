@@ -38,6 +38,8 @@ async def _type(term: Terminal, args: Placed) -> str:
 
 
 class Send(OnTerminal):
+    """The arguments of `cmux_send`."""
+
     typed_arguments = ("text",)
     text: Typed
 
@@ -53,6 +55,8 @@ async def cmux_send(term: Terminal, args: Send) -> str:
 
 
 class Submit(Send):
+    """The arguments of `cmux_send_submit`."""
+
     @property
     def strokes(self) -> Strokes:
         return keys.text_strokes(self.text, enter=True)
@@ -66,6 +70,8 @@ async def cmux_send_submit(term: Terminal, args: Submit) -> str:
 
 
 class SendKey(OnTerminal):
+    """The arguments of `cmux_send_key`."""
+
     typed_arguments = ("key",)
     key: Key
 
@@ -81,6 +87,8 @@ async def cmux_send_key(term: Terminal, args: SendKey) -> str:
 
 
 class SendPanel(Placed):
+    """The arguments of `cmux_send_panel`."""
+
     typed_arguments = ("text",)
     panel: Name = Field(description="Surface or pane ref, such as surface:3.")
     text: Typed
@@ -101,7 +109,7 @@ async def cmux_send_panel(term: Terminal, args: SendPanel) -> str:
 
 
 class ToMany(Placed):
-    """`plan` says what each surface gets."""
+    """Arguments of a call that types into several surfaces; `plan` says what each gets."""
 
     workspace: AnyWorkspace = None
 
@@ -152,6 +160,8 @@ async def _broadcast(term: Terminal, args: ToMany, **more: Any) -> str:
 
 
 class Broadcast(ToMany):
+    """The arguments of `cmux_broadcast`."""
+
     typed_arguments = ("text",)
     text: Typed
 
@@ -166,6 +176,8 @@ async def cmux_broadcast(term: Terminal, args: Broadcast) -> str:
 
 
 class SubmitSome(Broadcast):
+    """The arguments of `cmux_send_submit_some`."""
+
     surface_refs: Items[Name] = Field(min_length=1, max_length=500, description="Surface refs.")
 
     async def everyone(self, term: Terminal) -> list[Surface]:
@@ -180,6 +192,8 @@ async def cmux_send_submit_some(term: Terminal, args: SubmitSome) -> str:
 
 
 class SendEach(ToMany):
+    """The arguments of `cmux_send_each`."""
+
     typed_arguments = ("texts",)
     texts: Items[Text] = Field(
         min_length=1, description="One for each terminal, in the order in which they are listed."
@@ -199,6 +213,8 @@ async def cmux_send_each(term: Terminal, args: SendEach) -> str:
 
 
 class KeyToAll(ToMany):
+    """The arguments of `cmux_send_key_all`."""
+
     typed_arguments = ("key",)
     key: Key
 
@@ -213,11 +229,15 @@ async def cmux_send_key_all(term: Terminal, args: KeyToAll) -> str:
 
 
 class Assignment(Args):
+    """One surface, and the text to type into it."""
+
     surface: SurfaceRef
     text: Typed
 
 
 class Orchestrate(ToMany):
+    """The arguments of `cmux_orchestrate`."""
+
     typed_arguments = ("assignments",)
     assignments: Items[Assignment] = Field(min_length=1, max_length=100, description="In the order to send them.")
     delay_ms: int = Field(

@@ -1,4 +1,4 @@
-"""Windows: tmux's sessions."""
+"""Tools for cmux's windows, which are tmux's sessions."""
 
 from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.compat.alias import alias
@@ -35,6 +35,8 @@ async def cmux_new_window(term: Terminal, args: Args) -> str:
 
 
 class OnWindow(Placed):
+    """Arguments that name a window."""
+
     window: Window
 
     async def locate(self, term: Terminal) -> Surface:
@@ -50,6 +52,8 @@ async def cmux_focus_window(term: Terminal, args: OnWindow) -> str:
 
 
 class CloseWindow(OnWindow):
+    """The arguments of `cmux_close_window`."""
+
     async def locate(self, term: Terminal) -> Surface:
         active = await super().locate(term)
         self._others += [each for each in self._pane_tree.everything if each.pane.session_id == active.pane.session_id]
@@ -64,6 +68,8 @@ async def cmux_close_window(term: Terminal, args: CloseWindow) -> str:
 
 
 class RenameWindow(Rename):
+    """The arguments of `cmux_rename_window`."""
+
     @property
     def other_targets(self) -> tuple[Target, ...]:
         return (Target(session_name=self.title),)

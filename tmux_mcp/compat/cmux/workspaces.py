@@ -1,4 +1,4 @@
-"""Workspaces: tmux's windows, and WezTerm's tabs."""
+"""Tools for cmux's workspaces, which are tmux's windows and WezTerm's tabs."""
 
 from typing import Annotated, Any
 
@@ -27,6 +27,8 @@ async def cmux_list_workspaces(term: Terminal, args: InWindow) -> str:
 
 
 class Current(Placed):
+    """The arguments of `cmux_current_workspace`."""
+
     async def locate(self, term: Terminal) -> Surface:
         return await self.active_in(term, None)
 
@@ -41,6 +43,8 @@ async def cmux_current_workspace(term: Terminal, args: Current) -> str:
 
 
 class Select(OnWorkspace):
+    """The arguments of `cmux_select_workspace`."""
+
     workspace: Workspace
 
 
@@ -52,6 +56,8 @@ async def cmux_select_workspace(term: Terminal, args: Select) -> str:
 
 
 class Rename(OnWorkspace):
+    """The arguments of `cmux_rename_workspace`."""
+
     title: Name = Field(description="The new title.")
 
 
@@ -63,6 +69,8 @@ async def cmux_rename_workspace(term: Terminal, args: Rename) -> str:
 
 
 class Closing(Placed):
+    """Arguments of a call that closes workspaces."""
+
     _closing: list[Surface] = PrivateAttr(default_factory=list)
 
     def close_later(self, workspaces: list[Surface]) -> Surface | None:
@@ -89,6 +97,8 @@ def _list_or_one(value: Any) -> Any:
 
 
 class Close(Closing):
+    """The arguments of `cmux_close_workspace`."""
+
     # Several clients reject a union in a schema, so the list is only described.
     workspace: Annotated[
         Name | Annotated[list[Name], Field(min_length=1, max_length=200)],
@@ -111,6 +121,8 @@ async def cmux_close_workspace(term: Terminal, args: Close) -> str:
 
 
 class CloseAll(Closing):
+    """The arguments of `cmux_close_all`."""
+
     spared: Items[Name] = Field(default_factory=list, alias="except", description="Refs of workspaces to keep.")
 
     _total: int = PrivateAttr(0)

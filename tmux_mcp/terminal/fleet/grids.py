@@ -20,6 +20,8 @@ Started = list[tuple[Pane, Facts]]
 
 @dataclass(frozen=True)
 class Grid:
+    """A window to open, with what to start in each of its panes."""
+
     title: str | None
     launches: Sequence[Launch]  # row by row
     wanted_columns: int | None = None

@@ -1,4 +1,4 @@
-"""Saved sessions: versioned JSON files, each replaced in one step."""
+"""Saves and loads workspaces: a session's windows and panes, as a versioned JSON file."""
 
 import re
 from contextlib import suppress
@@ -20,10 +20,14 @@ _Cells = Annotated[int, Field(ge=1, le=10_000)]
 
 
 class _Saved(BaseModel):
+    """A part of a workspace file, which allows no unknown key and no wrong type."""
+
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
 class SavedPane(_Saved):
+    """One pane in a workspace file."""
+
     directory: _Text | None
     title: _Text | None = None
     title_is_ours: bool = True
@@ -32,6 +36,8 @@ class SavedPane(_Saved):
 
 
 class SavedWindow(_Saved):
+    """One window in a workspace file, with its layout and panes."""
+
     index: int = Field(ge=0, lt=1_000_000)
     name: _Text | None  # None if it follows its program
     layout: _Text
@@ -58,6 +64,8 @@ class SavedWindow(_Saved):
 
 
 class Workspace(_Saved):
+    """A saved session: the whole of a workspace file."""
+
     version: Literal[1]
     session: _Text = Field(min_length=1)
     windows: list[SavedWindow] = Field(min_length=1, max_length=200)

@@ -1,4 +1,4 @@
-"""Gets input into panes: in bursts where timing matters, and with a recording of what follows."""
+"""Gets input into panes, in bursts where timing matters, and starts collecting each pane's response."""
 
 import itertools
 import re
@@ -28,6 +28,8 @@ _LINE_END = re.compile(rb"[\r\n\x03\x04\x15]")
 
 @dataclass(frozen=True)
 class Delivery:
+    """The input planned for one pane, with what is known about the program that will read it."""
+
     pane: Pane
     foreground: Foreground | None
     earlier: str  # typed before, on the same line

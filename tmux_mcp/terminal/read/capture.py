@@ -22,6 +22,8 @@ _SCROLLED_OUT = "[... earlier new lines have left the scrollback ...]"
 
 @dataclass(frozen=True)
 class Hit:
+    """One line of a pane that matches a search."""
+
     pane_id: str
     line: int  # from 1, at the start of the scrollback
     text: str

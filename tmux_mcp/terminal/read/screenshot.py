@@ -1,4 +1,4 @@
-"""A picture of a pane, or of its window."""
+"""Takes a picture of a pane, or of its window."""
 
 import anyio.to_thread
 

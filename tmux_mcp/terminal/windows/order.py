@@ -13,6 +13,8 @@ from tmux_mcp.terminal.windows.tree import PaneTree
 
 @dataclass(frozen=True)
 class Position:
+    """A place in a list of windows or panes: an index, or next to another."""
+
     index: int = 0  # past the end means last
     beside: Pane | None = None  # instead of the index
     after: bool = False

@@ -1,4 +1,4 @@
-"""Every session, window and pane at one moment, and which pane a call means when it names none."""
+"""Lists every session, window and pane, and finds the pane that a call means when it names none."""
 
 from dataclasses import dataclass, replace
 
@@ -11,6 +11,8 @@ from tmux_mcp.terminal.terminal import Terminal
 
 @dataclass(frozen=True)
 class PaneTree:
+    """Every session, window and pane of a terminal, at one moment."""
+
     everything: list[Surface]  # also what the policy hides, so that it can refuse a call that names that
     visible: list[Surface]
     current_session: str | None = None
