@@ -1,10 +1,11 @@
-"""Plain values that every layer shares."""
+"""Defines the plain values that every layer shares."""
 
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 
 class Risk(StrEnum):
@@ -36,7 +37,7 @@ class Status(StrEnum):
 
 
 class Answer(StrEnum):
-    """A person's, to a request for approval."""
+    """A person's answer to a request for approval."""
 
     YES = "yes"
     NO = "no"
@@ -55,6 +56,8 @@ class Reading(StrEnum):
 
 @dataclass(frozen=True)
 class Submission:
+    """Text that a call would have run, and who would read it."""
+
     text: str
     reading: Reading
     program: str | None = None
@@ -64,12 +67,53 @@ def without_none(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+JOINER, EMOJI_SELECTOR = "\u200d", "\ufe0f"
+
+
+class Width(NamedTuple):
+    """The columns that a character adds to a row: in a current terminal, and the least and most in any."""
+
+    usual: int
+    least: int
+    most: int
+
+
 def cells(text: str) -> int:
     """The columns that text takes on the screen."""
-    if text.isascii():
-        return len(text)
-    shown = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in shown)
+    return len(text) if text.isascii() else sum(width.usual for width in widths(text))
+
+
+def widths(text: str) -> Iterator[Width]:
+    """One for each character. Emoji that join into one picture are wider in a terminal that does not join them."""
+    previous, cell = "", 0
+    for char in text:
+        alone = _width_alone(char)
+        if char == EMOJI_SELECTOR and cell == 1:
+            cell = 2
+            yield Width(1, 0, 1)
+        elif cell and (is_skin_tone(char) or (previous == JOINER and not char.isascii())):
+            yield Width(0, 0, alone.most)
+        else:
+            cell = alone.usual or cell
+            yield alone
+        previous = char
+
+
+def is_skin_tone(char: str) -> bool:
+    return "\U0001f3fb" <= char <= "\U0001f3ff"
+
+
+@lru_cache(maxsize=4096)
+def _width_alone(char: str) -> Width:
+    category = unicodedata.category(char)
+    # Unlike wcwidth, tmux gives a cell to each spacing mark and to each letter of a flag.
+    if char.isascii() or category == "Mc" or "\U0001f1e6" <= char <= "\U0001f1ff":
+        return Width(1, 1, 1)
+    from wcwidth import wcwidth  # its tables are slow to load, and most screens are ASCII
+
+    width = 2 if is_skin_tone(char) else max(wcwidth(char), 0)
+    newly_wide = width == 2 and (category == "Cn" or unicodedata.east_asian_width(char) not in "WF")
+    return Width(width, 1 if newly_wide else width, width)
 
 
 def printable(text: str) -> str:
@@ -104,7 +148,7 @@ Facts = dict[str, str | int | None]
 
 @dataclass(frozen=True)
 class Report:
-    """Facts about what happened, then the text. A fact that is None is left out."""
+    """A call's reply: facts about what happened, then the text. A fact that is None is left out."""
 
     facts: Facts
     text: str = ""
@@ -130,6 +174,8 @@ class Target:
 
 @dataclass(frozen=True)
 class Session:
+    """A named group of windows."""
+
     id: str
     name: str
     windows: int
@@ -139,6 +185,8 @@ class Session:
 
 @dataclass(frozen=True)
 class Pane:
+    """One terminal within a window, as its back end lists it."""
+
     id: str
     index: int
     active: bool
@@ -179,7 +227,7 @@ class PaneSize:
 
 @dataclass(frozen=True)
 class Screen:
-    """A pane at one moment."""
+    """A pane's text and cursor at one moment."""
 
     pane: Pane
     rows: list[str]  # the visible rows, as displayed
@@ -190,6 +238,8 @@ class Screen:
 
 @dataclass(frozen=True)
 class Process:
+    """A running program, as the operating system lists it."""
+
     pid: int
     argv: tuple[str, ...]
     started: float = field(compare=False)  # on the monotonic clock

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tmux_mcp.model import EMOJI_SELECTOR, JOINER, cells, is_skin_tone
 from tmux_mcp.terminal.picture.styles import Style, restyle
 
 TOKEN = re.compile(
@@ -17,10 +18,12 @@ TOKEN = re.compile(
 SHIFT_OUT, SHIFT_IN = "\x0e", "\x0f"
 LINE_DRAWING = dict(zip("+,-.0`abcdefghijklmnopqrstuvwxyz{|}~", "→←↑↓▮◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·", strict=True))
 TAB_STOP = 8
-JOINER, EMOJI_SELECTOR, SOFT_HYPHEN = "\u200d", "\ufe0f", "\xad"
+SOFT_HYPHEN = "\xad"
 
 
 class Cell(NamedTuple):
+    """One character on the screen, with its place and style."""
+
     column: int
     span: int
     text: str  # one character, and whatever combines with it
@@ -36,7 +39,7 @@ def read_rows(text: str, width: int, height: int) -> Iterator[list[Cell]]:
 
 
 class _RowReader:
-    """Holds the style and the character set, which tmux carries from one row to the next."""
+    """Reads rows in order, as tmux carries the style and the character set from one to the next."""
 
     def __init__(self, width: int) -> None:
         self.width = width
@@ -68,17 +71,9 @@ class _RowReader:
         elif row and _combines(row[-1], character):
             last = row[-1]
             row[-1] = last._replace(text=last.text + character, span=2 if character == EMOJI_SELECTOR else last.span)
-        elif span := _span(character):
+        elif span := cells(character):
             row.append(Cell(column, span, character, self.style))
 
 
 def _combines(last: Cell, character: str) -> bool:
-    is_skin_tone = "\U0001f3fb" <= character <= "\U0001f3ff" and last.span == 2
-    return is_skin_tone or last.text.endswith(JOINER) or _span(character) == 0
-
-
-def _span(character: str) -> int:
-    is_hangul_tail = "\u1160" <= character <= "\u11ff"
-    if is_hangul_tail or (unicodedata.category(character) in ("Mn", "Me", "Cf") and character != SOFT_HYPHEN):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in ("W", "F") else 1
+    return (is_skin_tone(character) and last.span == 2) or last.text.endswith(JOINER) or cells(character) == 0
