@@ -1,4 +1,4 @@
-"""The `commands` section: a verdict on the text that a call would submit."""
+"""Applies a policy's `commands` section to the text that a call would submit."""
 
 import re
 from collections.abc import Iterator

@@ -1,21 +1,15 @@
-"""The coding agents that are known by name: how each is started, resumed and recognised."""
+"""Starts, resumes and recognises the coding agents that are known by name."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-# Started as a person would start them: no flag here may turn off a permission prompt.
-AGENTS = {"claude": "claude", "codex": "codex", "gemini": "gemini", "opencode": "opencode", "goose": "goose session"}
+from tmux_mcp.programs import lookup
+from tmux_mcp.programs.known import CODING_AGENTS
+from tmux_mcp.programs.profile import Kind
+
+AGENTS = {agent.name: f"{agent.name} {agent.start_words}".strip() for agent in CODING_AGENTS}
 
 SESSION_ID = r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}"  # nothing that a shell or an option parser would act on
-
-# The words before a conversation's id, and those that mean the latest one.
-_RESUMING = {
-    "claude": ("--resume", "--continue"),
-    "codex": ("resume", "resume --last"),
-    "gemini": (None, "--resume latest"),
-    "opencode": ("--session", "--continue"),
-    "goose": ("--resume --session-id", "--resume"),
-}
 
 
 def command_of(agent: str, own: Mapping[str, str]) -> str:
@@ -24,20 +18,16 @@ def command_of(agent: str, own: Mapping[str, str]) -> str:
 
 
 def resume_command(agent: str, session_id: str | None, own: Mapping[str, str]) -> str:
-    by_id, latest = _RESUMING[agent]
-    return f"{command_of(agent, own)} {f'{by_id} {session_id}' if by_id and session_id else latest}"
+    profile = lookup.BY_NAME[agent]
+    words = f"{profile.resume_by_id} {session_id}" if profile.resume_by_id and session_id else profile.resume_latest
+    return f"{command_of(agent, own)} {words}"
 
 
 def recognise(command_lines: Iterable[Sequence[str]]) -> tuple[str | None, str | None]:
     """The agent among these processes, and its conversation's id if it was started with one."""
     for argv in command_lines:
-        names = [word.rpartition("/")[2] for word in argv[:2]]
-        # Several are scripts, which show under their interpreter's name.
-        agent = (
-            names[-1] if names and re.fullmatch(r"node|bun|(?:ba|da)?sh|python[\d.]*", names[0]) else "".join(names[:1])
-        )
-        if agent in AGENTS:
-            by_id = _RESUMING[agent][0]
+        if (profile := lookup.running_as(argv)) and profile.kind is Kind.AGENT:
+            by_id = profile.resume_by_id
             found = by_id and re.search(rf" {by_id}[ =]({SESSION_ID})(?: |$)", " ".join(argv))
-            return agent, found[1] if found else None
+            return profile.name, found[1] if found else None
     return None, None

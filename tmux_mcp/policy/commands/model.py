@@ -1,11 +1,11 @@
-"""What the classifier says about a piece of text."""
+"""Defines what the classifier says about a piece of text."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 
 class CommandClass(StrEnum):
-    """From mildest to worst."""
+    """How much harm a command can do, from mildest to worst."""
 
     READ = "read"
     WRITE = "write"
@@ -34,6 +34,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Judgement:
+    """Everything that a text would do."""
+
     parts: tuple[Part, ...] = ()
     incomplete: bool = False  # a shell would wait for more: an open quote, heredoc or block, or a final && | \
 

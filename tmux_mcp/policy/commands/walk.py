@@ -13,13 +13,14 @@ from tmux_mcp.policy.commands.syntax.scanner import Scanner
 from tmux_mcp.policy.commands.syntax.tokens import Budget, Findings, Token, Word
 from tmux_mcp.policy.commands.unwrapping import unwrap
 from tmux_mcp.policy.commands.variables import ASSIGNMENT, judge_assignment
+from tmux_mcp.programs.profile import Language
 
 _SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/(?:homebrew|local)|/snap|/run/current-system/sw)?/s?bin")
 _SHOWN_CHARACTERS = 200
 
 
 class Walk:
-    """One use only. `stdin` is what a command's input holds: None for the terminal."""
+    """Collects the parts of one text. `stdin` is what a command's input holds: None for the terminal."""
 
     def __init__(self) -> None:
         self.parts: list[Part] = []
@@ -27,6 +28,10 @@ class Walk:
 
     def give_up(self, text: str, reason: str) -> None:
         self.parts.append(Part((text[:_SHOWN_CHARACTERS],), CommandClass.UNKNOWN, reason, opaque=True))
+
+    def give_up_on_foreign(self, shell: str, text: str) -> None:
+        """The caller reads the text as bash too, so that it never fares better than bash's."""
+        self.give_up(text or shell, f"the classifier cannot parse the language of {shell}")
 
     def shell(self, text: str, stdin: Word | None = None, depth: int = 0) -> Findings:
         findings = Findings()
@@ -41,7 +46,9 @@ class Walk:
         return findings
 
     def code(self, program: str, language: str, code: Word, stdin: Word | None = None, depth: int = 0) -> None:
-        if language == "shell":
+        if language == Language.FOREIGN_SHELL:
+            self.give_up_on_foreign(program, code.text)
+        if language in (Language.SHELL, Language.FOREIGN_SHELL):
             if code.computed:
                 self.give_up(code.text or program, f"{program} runs shell text that is only known when it runs")
             self.shell(code.text, stdin, depth + 1)

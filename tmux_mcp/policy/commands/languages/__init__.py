@@ -1,1 +1,1 @@
-"""The languages other than shell that commands carry."""
+"""Reads the languages other than shell that commands carry."""

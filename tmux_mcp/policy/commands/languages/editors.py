@@ -1,4 +1,4 @@
-"""Keys typed into an editor or a pager."""
+"""Judges keys typed into an editor or a pager."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""sed and awk programs, which usually only print but can write files and run commands."""
+"""Judges sed and awk programs, which usually only print but can write files and run commands."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What a piece of code in another language comes to."""
+"""Defines the result of reading code in a language other than shell."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -8,6 +8,8 @@ from tmux_mcp.policy.commands.model import CommandClass
 
 @dataclass(frozen=True)
 class Reading:
+    """What a piece of code would do, and the shell commands that it starts."""
+
     command_class: CommandClass
     reason: str  # follows the program's name
     shell: tuple[str, ...] = ()  # the shell commands that the code starts

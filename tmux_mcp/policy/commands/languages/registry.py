@@ -10,8 +10,8 @@ from tmux_mcp.policy.commands.languages.scripts import read_script
 from tmux_mcp.policy.commands.languages.sql import read_sql
 from tmux_mcp.policy.commands.languages.stores import read_mongo, read_redis
 from tmux_mcp.policy.commands.model import CommandClass
-from tmux_mcp.policy.commands.programs.matcher import look_up
 from tmux_mcp.policy.commands.syntax.tokens import Word
+from tmux_mcp.programs import lookup
 
 _LEADING_EXPANSION = re.compile(r"[$`]|\{\}|\Z")
 _ONE_EXPANSION = re.compile(r"(?:\$\w+|\$\{\w+\}|\$\(.*\)|`.*`|\{\})\Z")  # `${n}p` is only an address
@@ -35,6 +35,6 @@ def read_code(language: str, code: Word) -> Reading:
 
 
 def input_language(name: str) -> str:
-    """Empty if it is not known."""
-    program = look_up(name.lower().removesuffix(".basic").removesuffix(".tiny"))
-    return program.stdin if program and program.stdin in READERS else ""
+    """Empty if it is not known, or is a shell's."""
+    profile = lookup.find(name)
+    return profile.language if profile and profile.language and profile.language in READERS else ""

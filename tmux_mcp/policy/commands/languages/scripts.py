@@ -1,4 +1,4 @@
-"""Python, JavaScript, Ruby, Perl and the like. Only well-known calls are spotted, so nothing here is ever a read."""
+"""Judges Python, JavaScript, Ruby, Perl and the like by their well-known calls, and so never as a read."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""SQL, and the backslash and dot commands of its clients."""
+"""Judges SQL, and the backslash and dot commands of its clients."""
 
 import re
 

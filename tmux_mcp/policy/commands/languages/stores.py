@@ -1,4 +1,4 @@
-"""The command languages of Redis and MongoDB."""
+"""Judges the command languages of Redis and MongoDB."""
 
 import re
 

@@ -1,1 +1,1 @@
-"""What each program does with its arguments."""
+"""Knows what each program does with its arguments."""

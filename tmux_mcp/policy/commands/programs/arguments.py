@@ -14,6 +14,8 @@ _SWITCHED_OFF = ("false", "none", "no", "0")
 
 @dataclass
 class Arguments:
+    """A command's words, sorted into subcommands, options, operands and code."""
+
     programs: list[Program]  # the program, then each subcommand that has a table of its own
     subcommands: list[str] = field(default_factory=list)
     options: list[Option] = field(default_factory=list)

@@ -7,10 +7,16 @@ from importlib.resources import files
 from typing import Any
 
 from tmux_mcp.policy.commands.programs.rules import Rule, parse_rule
+from tmux_mcp.programs.lookup import BY_NAME
+from tmux_mcp.programs.profile import Language
+
+_TABLE_OF_SHELLS = {Language.SHELL: "sh", Language.FOREIGN_SHELL: "nu"}  # for those without one of their own
 
 
 @dataclass(frozen=True)
 class Program:
+    """One table of a family file: how to read a program's arguments, and the rules that judge them."""
+
     name: str  # the first in its table
     spelling: str  # the one that it was looked up by
     rules: tuple[Rule, ...]
@@ -49,7 +55,18 @@ def tables() -> dict[str, dict[str, Any]]:
             if repeated := found.keys() & names:
                 raise ValueError(f"{family.name} describes {sorted(repeated)} again")
             found |= dict.fromkeys(names, table | {"name": names[0]})
-    return found
+    return found | _tables_of_profiles(found)
+
+
+def _tables_of_profiles(written: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """A profile lends a table its other names, and the language of its input."""
+    return {
+        name: table | {"stdin": profile.language}
+        for name, profile in BY_NAME.items()
+        if profile.language
+        for heading in (_TABLE_OF_SHELLS.get(profile.language, ""), profile.name, name)  # the last that exists wins
+        if (table := written.get(heading))
+    }
 
 
 @functools.cache

@@ -10,8 +10,10 @@ from tmux_mcp.policy.commands.programs.catalogue import Program, find_program
 from tmux_mcp.policy.commands.programs.rules import Rule
 from tmux_mcp.policy.commands.programs.verbs import judge_verbs
 from tmux_mcp.policy.commands.syntax.tokens import Word
+from tmux_mcp.programs import lookup
+from tmux_mcp.programs.profile import Kind
 
-_VERSIONED = re.compile(r"(python|pypy|pip|ruby|perl|php|node|lua|gcc|g\+\+|clang)-?[\d.]+|(mkfs|fsck|newfs)[._].+")
+_VERSIONED = re.compile(r"(pip|gcc|g\+\+|clang)-?[\d.]+|(mkfs|fsck|newfs)[._].+")
 _HIDDEN_OPTION = re.compile(r"-[\w-]*\{.*,|\{(?:.*,)?-")
 _USUAL_REASONS = {
     CommandClass.READ: "only reads",
@@ -23,6 +25,8 @@ _USUAL_REASONS = {
 
 @dataclass
 class Verdict:
+    """The class of one command, and what else it runs."""
+
     command_class: CommandClass
     reason: str
     opaque: bool = False
@@ -31,15 +35,22 @@ class Verdict:
 
 
 def look_up(name: str) -> Program | None:
-    versioned = _VERSIONED.fullmatch(name)
-    return find_program(name) or (find_program(versioned[1] or versioned[2]) if versioned else None)
+    if program := find_program(name):
+        return program
+    if versioned := _VERSIONED.fullmatch(name):
+        return find_program(versioned[1] or versioned[2])
+    profile = lookup.find(name) if name.islower() and name[0] != "-" else None
+    return find_program(profile.name) if profile and profile.kind in (Kind.SHELL, Kind.REPL) else None
 
 
 def judge_program(name: str, words: Sequence[Word], *, has_input: bool) -> Verdict:
     # macOS finds `RM` on its case-insensitive disks.
     program = look_up(name) or look_up(name.lower())
     if program is None:
-        return _judge_unfamiliar(name, [word.text for word in words])
+        verdict = _judge_unfamiliar(name, [word.text for word in words])
+        if (profile := lookup.find(name)) and profile.language:
+            verdict.stdin = profile.language
+        return verdict
     if commands := program.name == "tmux" and split_tmux_line(words):
         code = [("command", [Word(name), *command]) for command in commands]
         return Verdict(CommandClass.READ, "tmux runs several commands", code=code)

@@ -1,4 +1,4 @@
-"""The rule language of the family files: `CLASS TERM... : reason`. docs/classifier.md lists the terms."""
+"""Parses and matches the family files' rules, `CLASS TERM... : reason`. docs/classifier.md lists the terms."""
 
 import fnmatch
 import re
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tmux_mcp.policy.commands.model import CommandClass
+from tmux_mcp.programs.known import SHELLS
 
 Option = tuple[str, str]  # a name and its value, which may be empty
 _SHORTEST_ABBREVIATION = 3
@@ -13,6 +14,8 @@ _SHORTEST_ABBREVIATION = 3
 
 @dataclass(frozen=True)
 class Term:
+    """One condition of a rule."""
+
     kind: str  # `-` an option, `~` any operand, `^` the next operand without using it up, `$`, `<`, or `` the next
     negated: bool
     pattern: re.Pattern[str]
@@ -35,6 +38,8 @@ class Term:
 
 @dataclass(frozen=True)
 class Rule:
+    """A class, and the conditions under which a command has it."""
+
     command_class: CommandClass
     opaque: bool
     floor: bool  # raises the class that the other rules give, instead of deciding it
@@ -76,5 +81,7 @@ def _parse_term(text: str) -> Term:
     body = text.removeprefix("!")
     kind = body[0] if body[0] in "-~^$<" else ""
     choices = (body if kind == "-" else body[len(kind) :]).split("|")
+    if choices == ["@shells"]:
+        choices = [name for shell in SHELLS for name in shell.all_names]
     pattern = re.compile("|".join(map(fnmatch.translate, choices)))
     return Term(kind, body != text, pattern, tuple(choices))

@@ -1,1 +1,1 @@
-"""Shell text in, simple commands out."""
+"""Turns shell text into simple commands."""

@@ -1,4 +1,4 @@
-"""Backslash escapes, as `$'...'`, `printf` and `echo -e` read them."""
+"""Decodes backslash escapes, as `$'...'`, `printf` and `echo -e` read them."""
 
 import re
 import sys

@@ -19,6 +19,8 @@ _PLAINER = {";&": ";;", ";;&": ";;"}
 
 @dataclass(slots=True)
 class Command:
+    """A simple command: its words, its redirects and the source of its input."""
+
     words: list[Word] = field(default_factory=list)
     redirects: list[Redirect] = field(default_factory=list)
     piped: bool = False  # its input may come from another command, or from a redirect of its block

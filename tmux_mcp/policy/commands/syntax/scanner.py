@@ -58,6 +58,8 @@ class _Level:
 
 
 class Scanner(WordReader):
+    """Cuts shell text into tokens."""
+
     def scan(self, *, nested: bool = False) -> list[Token]:
         level = _Level()
         while self.take(_BLANKS) and self.position < len(self.text):

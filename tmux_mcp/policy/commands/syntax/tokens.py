@@ -1,4 +1,4 @@
-"""The pieces that shell text is cut into."""
+"""Defines the pieces that shell text is cut into."""
 
 from dataclasses import dataclass, field
 
@@ -27,6 +27,8 @@ class Budget:
 
 @dataclass(slots=True)
 class Word:
+    """One shell word, with what is known of its quoting and expansions."""
+
     text: str = ""  # unquoted; an expansion keeps its source
     quoted: bool = False
     computed: bool = False  # holds a variable or a substitution
@@ -37,6 +39,8 @@ class Word:
 
 @dataclass(slots=True)
 class Redirect:
+    """A redirection of input or output, such as `>file` or a heredoc."""
+
     operator: str  # with its descriptor, as in `2>>`
     target: Word
     body: Word | None = None  # of a heredoc

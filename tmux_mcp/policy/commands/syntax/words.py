@@ -19,6 +19,8 @@ _SEPARATOR = re.compile(r"[;&|(>\n]")
 
 
 class WordReader(ABC):
+    """Reads words from shell text, and leaves the commands nested in them to a subclass."""
+
     def __init__(self, text: str, budget: Budget, findings: Findings, depth: int = 0) -> None:
         budget.spend(characters=len(text), depth=depth)
         self.text = text
