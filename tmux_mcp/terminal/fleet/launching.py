@@ -10,13 +10,12 @@ from dataclasses import dataclass
 import anyio
 
 from tmux_mcp.backends.layout import PanePlan, WindowPlan
-from tmux_mcp.errors import BadInput, PartlyDone, TmuxMcpError
+from tmux_mcp.errors import Ability, BadInput, PartlyDone, Refused, Step, TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Reading, Report, Status, Submission, Target, without_none
-from tmux_mcp.programs.agents import AGENTS
 from tmux_mcp.terminal import keys, targets, timing
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.input import send
-from tmux_mcp.terminal.lines.recipient import Recipient
+from tmux_mcp.terminal.lines.recipient import recipients_of_command
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.run.command import run_command
 from tmux_mcp.terminal.screen import prompts
@@ -26,7 +25,6 @@ from tmux_mcp.terminal.wait.loop import Wait
 from tmux_mcp.terminal.wait.rules import Goal
 
 _PANE_WIDTH, _PANE_HEIGHT = 80, 24
-_SHELLS = ("sh", "bash", "zsh", "fish", "dash", "ssh")
 _PROGRAM = re.compile(r"\s*(?:\w+=[^\s'\"\\$`(]*\s+)*([\w./~][\w./+~-]*)(?:\s(?!\s*\()|$)")
 _ASKS_PERMISSION = re.compile(
     r"(?i)do you trust|trust th(?:is|e) (?:folder|files|directory)|^\W*1\. yes\b", re.MULTILINE
@@ -35,6 +33,8 @@ _ASKS_PERMISSION = re.compile(
 
 @dataclass(frozen=True)
 class Launch:
+    """A command to start in a new pane, and the prompt to give it."""
+
     command: str | None  # None leaves the shell as it is
     prompt: str | None = None
     title: str | None = None
@@ -43,14 +43,10 @@ class Launch:
     @property
     def submissions(self) -> list[Submission]:
         found = [Submission(self.command, Reading.SCRIPT)] if self.command else []
-        programs = [word.rpartition("/")[2] for word in (self.command or "").split()]
-        if self.prompt and any(program in _SHELLS for program in programs):
-            found.append(Submission(self.prompt, Reading.AT_PROMPT))
-        if self.prompt and programs:
-            # A coding agent takes prose, in which `kill the flaky test` is no command.
-            reader = Recipient(programs[0], own_language=programs[0] in AGENTS)
-            found += reader.submissions(self.prompt, f"{self.prompt}\n")
-        return found
+        if self.command and self.prompt:
+            for recipient in recipients_of_command(self.command):
+                found += recipient.submissions(self.prompt, f"{self.prompt}\n")
+        return list(dict.fromkeys(found))
 
 
 def room_for(columns: int, rows: int) -> tuple[int, int]:
@@ -146,7 +142,7 @@ async def _start(term: Terminal, pane_id: str, each: Launch, until: float) -> Fa
     return without_none(facts)
 
 
-async def _until_ready(term: Terminal, pane_id: str, report: Report, until: float) -> tuple[Report, str | None]:
+async def _until_ready(term: Terminal, pane_id: str, report: Report, until: float) -> tuple[Report, Refused | None]:
     """With what stands in the way of typing the prompt, if anything does."""
     watch, job = term.watch(pane_id), term.jobs.get(int(report.facts["job"] or 0), term.client)
     while not job.ended:
@@ -156,14 +152,15 @@ async def _until_ready(term: Terminal, pane_id: str, report: Report, until: floa
         if observation is None or job.ended:
             break
         if status == Status.NEEDS_SECRET or asks_the_person(observation):
-            return report, "it asks a question that is the person's to answer"
+            return report, Refused("it asks a question that is the person's to answer")
         # Coding agents draw their own input box, and leave the cursor on an empty line.
         takes_keys = observation.foreground is not None and not observation.foreground.canonical and job.output.size > 0
         if status in (Status.NEEDS_INPUT, Status.FULLSCREEN) or (status == Status.IDLE and takes_keys):
             return report, None
         if time.monotonic() >= until:
-            return report, "it was not ready in time; use tmux_wait, then tmux_send_text"
-    return await Wait(term, watch, Goal(until), job=job).run(), "the program ended"
+            later = Step("use ", Ability.WAIT, ", then ", Ability.SEND_TEXT)
+            return report, Refused("it was not ready in time.", next_steps=[later])
+    return await Wait(term, watch, Goal(until), job=job).run(), Refused("the program ended")
 
 
 def _strokes(term: Terminal, pane: Pane, prompt: str) -> list[bytes]:

@@ -1,1 +1,1 @@
-"""What typed input would submit, for a policy to judge: whole lines, however they were put together."""
+"""Models the line being edited, so that a policy judges whole lines however they were typed."""

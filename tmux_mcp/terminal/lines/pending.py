@@ -1,4 +1,4 @@
-"""What this server has typed into a pane and not yet seen run."""
+"""Holds what this server has typed into a pane and not yet seen run."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -9,6 +9,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class PendingLine:
+    """The unfinished line that this server has typed, and the lines that it may continue."""
+
     line: str = ""
     certain: bool = True  # False after history recall, completion or a correction
     pasting: bool = False

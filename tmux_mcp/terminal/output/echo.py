@@ -8,8 +8,9 @@ _LINE_BREAK = re.compile(r"[\r\n]+")
 
 
 class Echo:
-    """Text is echo when it stands first on a line (once), or after a prompt (any number of times).
+    """Removes the echo of typed text from a pane's output.
 
+    Text is echo when it stands first on a line (once), or after a prompt (any number of times).
     A line editor draws a line again and again, whereas `cat` prints it once more as its answer.
     """
 

@@ -1,4 +1,4 @@
-"""What is new in a pane between two looks, for when there is no stream of its output."""
+"""Finds what is new in a pane between two screens, for when there is no stream of its output."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,8 @@ from tmux_mcp.model import ANCHOR_ROWS, Pane, Screen
 
 @dataclass(frozen=True)
 class Changes:
+    """The lines that a pane has gained since an earlier screen."""
+
     lines: list[str]
     complete: bool = True  # False if some may have left the scrollback unseen
 

@@ -1,46 +1,56 @@
-"""What the text around the cursor looks like. Behind ssh, that is all there is to go by."""
+"""Recognises prompts and questions in the text around the cursor. Behind a relay, that is all there is to go by."""
 
 # ruff: noqa: RUF001
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from tmux_mcp.model import Screen, cells
+from tmux_mcp.model import Screen, cells, widths
+from tmux_mcp.programs import lookup
 
 _SIGN = "$#%>❯›»λ"
 _SHELL_PROMPT = re.compile(
     r"(?:^|[^\d\s.]\d*|\s)% $|(?<![$#])[$#] ?$|[❯›»λ➜→] +$|[❯➜]$|\S> $|[~/@].* > $|^➜ .* $|@.*[%>] ?$"
 )
 _PROMPT_THEN_TEXT = re.compile(rf"[{_SIGN}] +\S|^➜ ")
-_REPL_PROMPT = re.compile(
-    r"^(?:>>>|\.\.\.|>|In \[\d+\]:|\s*\.\.\.:|\([A-Za-z+]*db\+*\)|ipdb>|irb.*[>*]|.*pry\(.*[>*]|iex.*>|\d+>"
-    r"|(?:mysql|sqlite|sftp|ftp|julia|scala|ghci|php |jshell|duckdb|gnuplot|lua|nix-repl|SQL)>"
-    r"|\s*(?:-|\.\.\.)>"
-    r"|MariaDB \[.*\]>|\S+[=-][*!]?[#>]|[\d.]+:\d+(?:\[\d+\])?>) ?$"
-)
-_ZSH_CONTINUATION = re.compile(
-    r"^(?:(?:[db]?quote|heredocd?|cmd(?:and|or|subst)|(?:err)?pipe|for(?:each)?|while|until|if|then|el(?:se|if)"
-    r"|elif-then|case|select|function|cursh|subsh|array|math(?:subst)?|cond|braceparam) ?)+> $"
-)
 _SECRET = re.compile(
     r"(?i)(?<![/~])\b(?:pass(?:word|phrase|code)|pin|secret|token|otp|verification code)\b.*[:?>›][ *•●]*$"
 )
 _CHOICE = re.compile(r"(?i)\?[ )\]]*$|[\[(]y(?:es)?/no?\b[^\])]*[\])][ :?]*$|press (?:any key|enter|return)")
 _LABEL = re.compile(r"[:>›] ?$|[\])] $")
 _MENU = re.compile(r"^(?:\?|◆|◇) +\S|^\s*[❯›] +\S")
-_PAGER = re.compile(r"^:$|\(END\)|--More--|^lines \d+-\d+|\(press (?:h for help|RETURN)")
 _STATUS_LINE = re.compile(r"^\[.*\d+:\S+[*-]")
+_AFTER_PROMPT = re.compile(rf"(?<=[{_SIGN}➜→:?] )")
+_AFTER_TEXT = re.compile(rf"(?<=[^\s{_SIGN}➜→:?])(?=  )")
+_AFTER_SIGN = re.compile(r"(?<=\S)(?=  )")
 
 
 def split_row(row: str, column: int) -> tuple[str, str]:
     """A row's text on each side of a column. The left is padded, as tmux trims rows."""
-    at = min(column, len(row))
-    if not row.isascii():
-        at = max(index for index in range(len(row) + 1) if cells(row[:index]) <= column)
-    return row[:at] + " " * (column - cells(row[:at])), row[at:]
+    return _split(row, column, (_AFTER_PROMPT, _AFTER_TEXT))
 
 
 def around_cursor(screen: Screen) -> tuple[str, str]:
-    return split_row(screen.rows[screen.pane.cursor_y], screen.pane.cursor_x)
+    return _split(screen.rows[screen.pane.cursor_y], screen.pane.cursor_x, (_AFTER_TEXT, _AFTER_PROMPT, _AFTER_SIGN))
+
+
+def _split(row: str, column: int, likely_places: Sequence[re.Pattern[str]]) -> tuple[str, str]:
+    """Terminals disagree on the width of some emoji. Of the places that the column may then mean, a likely one wins."""
+    if row.isascii():
+        return row[:column].ljust(column), row[column:]
+    padded = row + " " * (column + 2)
+    usual = least = most = at = 0
+    possible = []
+    for index, width in enumerate(widths(padded), start=1):
+        usual, least, most = usual + width.usual, least + width.least, most + width.most
+        if least > column:
+            break
+        if usual <= column:
+            at = index
+        if least < most and column <= most:
+            possible.append(index)
+    at = next((index for place in likely_places for index in possible if place.match(padded, index)), at)
+    return padded[:at] + " " * (0 if possible else column - cells(padded[:at])), row[at:]
 
 
 def before_cursor(screen: Screen) -> str:
@@ -58,9 +68,11 @@ def whole_line(screen: Screen) -> str:
 def inner_pane(screen: Screen) -> Screen:
     """The part of a nested tmux's screen that lies between the borders around the cursor."""
     left, right = around_cursor(screen)
-    start = cells(left[: left.rfind("│") + 1])
-    end = screen.pane.cursor_x + cells(right[: right.index("│")]) if "│" in right else screen.pane.width
+    own_left, own_right = left.rpartition("│")[2], right.partition("│")[0]
+    start = max(screen.pane.cursor_x - cells(own_left), 0) if "│" in left else 0
+    end = screen.pane.cursor_x + cells(own_right) if "│" in right else screen.pane.width
     rows = [split_row(split_row(row, end)[0], start)[1].rstrip() for row in screen.rows]
+    rows[screen.pane.cursor_y] = (own_left + own_right).rstrip()
     pane = replace(screen.pane, width=end - start, cursor_x=screen.pane.cursor_x - start)
     return replace(screen, pane=pane, rows=rows, lines=rows[: pane.cursor_y + 1])
 
@@ -78,7 +90,7 @@ def has_text_after_prompt(text: str) -> bool:
 
 
 def is_repl_prompt(text: str) -> bool:
-    return bool(_REPL_PROMPT.match(text))
+    return lookup.is_program_prompt(text)
 
 
 def is_continuation(screen: Screen) -> bool:
@@ -89,7 +101,7 @@ def is_continuation(screen: Screen) -> bool:
         while len(above) > 1 and cells(above[-2]) >= screen.pane.width - 1:
             above[-2:] = [above[-2] + above[-1]]
         return bool(above and re.search(r"[$#%] \S", above[-1]))
-    return bool(_ZSH_CONTINUATION.match(left)) or left.isspace()  # fish only indents
+    return lookup.is_continuation_prompt(left) or left.isspace()  # fish only indents
 
 
 def asks_secret(text: str) -> bool:
@@ -114,4 +126,4 @@ def shows_menu(screen: Screen) -> bool:
 
 
 def shows_pager(screen: Screen) -> bool:
-    return screen.pane.cursor_y == screen.pane.height - 1 and bool(_PAGER.search(screen.rows[-1]))
+    return screen.pane.cursor_y == screen.pane.height - 1 and lookup.is_pager_status(screen.rows[-1])

@@ -1,29 +1,18 @@
-"""What a pane is doing, from its processes, its terminal modes and its screen."""
+"""Decides what a pane is doing, from its processes, its terminal modes and its screen."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from tmux_mcp.model import Foreground, Process, Screen
+from tmux_mcp.programs import lookup
+from tmux_mcp.programs.profile import Dialect, Kind, Profile
 from tmux_mcp.terminal.screen import prompts
-from tmux_mcp.terminal.shell.dialects import Dialect, interactive_dialect
-
-_PAGERS = {"less", "more", "most", "moar", "ov", "top"}  # these may fill the ordinary screen
-_MULTIPLEXERS = {"tmux", "tmux:", "screen", "zellij", "mosh-client"}  # they redraw, and so drop our markers
-_RELAYS = _MULTIPLEXERS | {
-    "ssh",
-    "telnet",
-    "et",
-    "docker",
-    "podman",
-    "kubectl",
-    "sudo",
-    "su",
-    "doas",
-    "script",
-}
+from tmux_mcp.terminal.shell.dialects import interactive_shell
 
 
 class Activity(Enum):
+    """What a pane is doing."""
+
     PROMPT = auto()
     BUSY = auto()
     QUESTION = auto()
@@ -34,6 +23,8 @@ class Activity(Enum):
 
 @dataclass(frozen=True)
 class State:
+    """A pane's activity, with the program behind it and how sure that is."""
+
     activity: Activity
     program: str
     sure: bool = True  # False if only the look of the screen says so
@@ -45,6 +36,8 @@ class State:
 
 @dataclass(frozen=True)
 class Observation:
+    """A pane's screen, its foreground processes and the state derived from them, at one moment."""
+
     screen: Screen
     foreground: Foreground | None
     state: State
@@ -56,34 +49,24 @@ class Observation:
 
 
 def detect_state(screen: Screen, foreground: Foreground | None) -> State:
+    """What the pane is doing. `foreground` is None where the operating system cannot be asked."""
     pane = screen.pane
     if pane.dead:
         return State(Activity.EXITED, pane.command)
     names = {process.name for process in foreground.processes} if foreground else {pane.command}
     if foreground is None or _is_relay(foreground, names):
-        nested = bool(names & _MULTIPLEXERS) or (pane.alternate_screen and prompts.has_tmux_status_line(screen))
-        activity = _by_screen(prompts.inner_pane(screen) if nested else screen, nested)
-        sure = activity is Activity.FULLSCREEN and pane.alternate_screen and not nested
-        return State(activity, pane.command, sure, relayed=True, redrawn=nested)
-    if not foreground.canonical and (pagers := names & _PAGERS):
+        return _relayed_state(screen, names)
+    if not foreground.canonical and (pagers := _of_kind(names, Kind.PAGER)):
         return State(Activity.FULLSCREEN, min(pagers))
     leader = foreground.processes[0]
-    dialect = interactive_dialect(leader)
+    profile = interactive_shell(leader)
+    dialect = profile.dialect if profile else None
     shell = leader if dialect else None
-    left = prompts.before_cursor(screen)
-    if dialect and _at_prompt(foreground, dialect, left):
+    if profile and dialect and _at_prompt(foreground, profile, prompts.before_cursor(screen)):
         return State(Activity.PROMPT, leader.name, shell=shell, dialect=dialect)
     if not foreground.canonical and prompts.shows_pager(screen):  # under another name, such as Debian's `pager`
         return State(Activity.FULLSCREEN, "less")
-    if pane.alternate_screen:
-        activity, sure = Activity.FULLSCREEN, True
-    elif foreground.canonical:
-        activity, sure = _by_line_mode(foreground, left), bool(foreground.reading)
-    else:
-        activity, sure = (
-            _by_key_mode(foreground, screen),
-            bool(foreground.reading) or prompts.is_repl_prompt(left),
-        )
+    activity, sure = _of_local_program(screen, foreground)
     return State(activity, pane.command, sure, shell, dialect)
 
 
@@ -93,19 +76,41 @@ def wants_secret(screen: Screen, foreground: Foreground | None) -> bool:
     return hidden or any(prompts.asks_secret(prompts.whole_line(each)) for each in (screen, prompts.inner_pane(screen)))
 
 
+def _of_kind(names: set[str], *kinds: Kind) -> list[str]:
+    return [name for name in names if lookup.is_a(name, *kinds)]
+
+
 def _is_relay(foreground: Foreground, names: set[str]) -> bool:
-    return foreground.passthrough or (not foreground.canonical and bool(names & _RELAYS))
+    return foreground.passthrough or (not foreground.canonical and bool(_of_kind(names, Kind.RELAY, Kind.MULTIPLEXER)))
 
 
-def _at_prompt(foreground: Foreground, dialect: Dialect, left: str) -> bool:
+def _relayed_state(screen: Screen, names: set[str]) -> State:
+    pane = screen.pane
+    nested = bool(_of_kind(names, Kind.MULTIPLEXER)) or (pane.alternate_screen and prompts.has_tmux_status_line(screen))
+    activity = _by_screen(prompts.inner_pane(screen) if nested else screen, nested)
+    sure = activity is Activity.FULLSCREEN and pane.alternate_screen and not nested
+    return State(activity, pane.command, sure, relayed=True, redrawn=nested)
+
+
+def _of_local_program(screen: Screen, foreground: Foreground) -> tuple[Activity, bool]:
+    """The activity, and whether it is sure."""
+    if screen.pane.alternate_screen:
+        return Activity.FULLSCREEN, True
+    left = prompts.before_cursor(screen)
+    if foreground.canonical:
+        return _by_line_mode(foreground, left), bool(foreground.reading)
+    return _by_key_mode(foreground, screen), bool(foreground.reading) or prompts.is_repl_prompt(left)
+
+
+def _at_prompt(foreground: Foreground, profile: Profile, left: str) -> bool:
     if prompts.asks_secret(left) or left == "read> ":
         return False
     if foreground.line_editor:
         # `read -e` and fish's `read` use the line editor too.
-        asks = prompts.asks_choice(left) or (dialect is Dialect.FISH and left.endswith(": "))
+        asks = prompts.asks_choice(left) or left.endswith(profile.question_ends)
         return not asks or prompts.is_shell_prompt(left) or prompts.has_text_after_prompt(left)
     shell = foreground.processes[0]
-    if len(foreground.processes) > 1 or (dialect is not Dialect.POSIX and "--noediting" not in shell.argv):
+    if len(foreground.processes) > 1 or (profile.line_editor and "--noediting" not in shell.argv):
         return False
     if not foreground.canonical:  # BusyBox has an editor of its own
         return not foreground.echo and not shell.runnable
@@ -142,8 +147,8 @@ def _by_screen(screen: Screen, nested: bool) -> Activity:
         return Activity.FULLSCREEN
     if prompts.asks_secret(left):
         return Activity.SECRET
+    if prompts.is_repl_prompt(left) or prompts.is_repl_prompt(prompts.whole_line(screen)):
+        return Activity.QUESTION
     if prompts.is_shell_prompt(left):
         return Activity.PROMPT
-    if prompts.is_repl_prompt(left) or prompts.asks_question(left):
-        return Activity.QUESTION
-    return Activity.BUSY
+    return Activity.QUESTION if prompts.asks_question(left) else Activity.BUSY

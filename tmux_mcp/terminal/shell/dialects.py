@@ -1,36 +1,33 @@
-"""Which language a shell speaks."""
+"""Tells whether a process is an interactive shell, and which language it speaks."""
 
 import re
-from enum import StrEnum
 
 from tmux_mcp.model import Process
+from tmux_mcp.programs import lookup
+from tmux_mcp.programs.profile import Dialect, Kind, Profile
 
+__all__ = ["Dialect", "interactive_dialect", "interactive_shell"]
 
-class Dialect(StrEnum):
-    BASH = "bash"
-    ZSH = "zsh"
-    FISH = "fish"
-    POSIX = "posix"
-
-
-_BY_NAME = {"bash": Dialect.BASH, "zsh": Dialect.ZSH, "fish": Dialect.FISH}
-_POSIX_NAMES = {"sh", "dash", "ash"}
 _OPTIONS_WITH_VALUE = {"--rcfile", "--init-file", "-o", "+o", "-O", "+O"}
-_FISH_INIT = ("-C", "--init-command")
 
 
 def interactive_dialect(process: Process) -> Dialect | None:
+    """None unless the process is an interactive shell that tmux_run_command can drive."""
+    shell = interactive_shell(process)
+    return shell.dialect if shell else None
+
+
+def interactive_shell(process: Process) -> Profile | None:
     """None unless the process is a shell that takes its commands from the terminal."""
-    name, arguments = process.name.rstrip("0123456789.-"), list(process.argv[1:])
-    if name == "busybox" and arguments:
+    name, arguments = process.name, list(process.argv[1:])
+    if name.startswith("busybox") and arguments:
         name = arguments.pop(0)
-    dialect = Dialect.POSIX if name in _POSIX_NAMES else _BY_NAME.get(name)
-    while dialect and arguments:
-        argument = arguments.pop(0)
-        if dialect is Dialect.FISH and argument.startswith(_FISH_INIT):
-            break
+    shell = lookup.find(name)
+    if shell is None or shell.kind is not Kind.SHELL:
+        return None
+    while arguments and not (argument := arguments.pop(0)).startswith(shell.init_options):
         if argument in _OPTIONS_WITH_VALUE:
             del arguments[:1]
         elif not argument.startswith(("-", "+")) or re.fullmatch(r"-[A-Za-z]*c[A-Za-z]*|--command.*", argument):
             return None
-    return dialect
+    return shell
