@@ -24,7 +24,12 @@ SHELLS = (
     Profile(Kind.SHELL, "ksh, mksh, lksh, oksh, loksh, pdksh, rksh", Language.SHELL),
     Profile(Kind.SHELL, "rbash, rzsh, yash, posh, hush, osh, brush", Language.SHELL),
     Profile(Kind.SHELL, "tcsh, csh, bsd-csh", Language.SHELL),
-    Profile(Kind.SHELL, "nu, nushell, xonsh, elvish, ysh, murex, ion", Language.FOREIGN_SHELL),
+    Profile(Kind.SHELL, "nu, nushell", Language.FOREIGN_SHELL),
+    Profile(Kind.SHELL, "xonsh", Language.FOREIGN_SHELL),
+    Profile(Kind.SHELL, "elvish", Language.FOREIGN_SHELL),
+    Profile(Kind.SHELL, "ysh", Language.FOREIGN_SHELL),
+    Profile(Kind.SHELL, "murex", Language.FOREIGN_SHELL),
+    Profile(Kind.SHELL, "ion", Language.FOREIGN_SHELL),
     Profile(Kind.SHELL, "pwsh, powershell", Language.FOREIGN_SHELL, prompt=r"PS (?:/|[A-Z]:\\)[^>]*>"),
 )
 

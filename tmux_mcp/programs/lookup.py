@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
+from typing import TypeGuard
 
 from tmux_mcp.programs.known import PROFILES
 from tmux_mcp.programs.profile import Dialect, Kind, Language, Profile
@@ -26,6 +27,11 @@ def find(program: str) -> Profile | None:
 
 def is_a(program: str, *kinds: Kind) -> bool:
     return (profile := find(program)) is not None and profile.kind in kinds
+
+
+def is_foreign_shell(profile: Profile | None) -> TypeGuard[Profile]:
+    """Whether it is a shell that the classifier cannot parse."""
+    return profile is not None and profile.language is Language.FOREIGN_SHELL
 
 
 def dialect_of(shell: str) -> Dialect | None:

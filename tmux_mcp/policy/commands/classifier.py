@@ -10,7 +10,6 @@ from tmux_mcp.policy.commands.model import CommandClass, Judgement, Part
 from tmux_mcp.policy.commands.syntax.tokens import TooComplex, Word
 from tmux_mcp.policy.commands.walk import Walk
 from tmux_mcp.programs import lookup
-from tmux_mcp.programs.profile import Language
 
 MAX_LENGTH = 256_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
@@ -31,7 +30,7 @@ def classify(text: str) -> Judgement:
 def classify_input(program: str, text: str) -> Judgement:
     """Judges text typed into a running program other than a shell that `classify` can parse. Never raises."""
     walk, name = Walk(), program.rpartition("/")[2]
-    if (profile := lookup.find(name)) and profile.language is Language.FOREIGN_SHELL:
+    if lookup.is_foreign_shell(lookup.find(name)):
         walk.give_up_on_foreign(name, text)
         return Judgement((*walk.parts, *classify(text).parts))
     with _failing_closed(walk, text):

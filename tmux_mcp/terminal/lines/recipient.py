@@ -6,7 +6,7 @@ from itertools import islice
 
 from tmux_mcp.model import Foreground, Reading, Submission
 from tmux_mcp.programs import lookup
-from tmux_mcp.programs.profile import Kind, Language
+from tmux_mcp.programs.profile import Kind
 from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.state import Activity, Observation, State
 from tmux_mcp.terminal.shell.dialects import interactive_shell
@@ -35,7 +35,7 @@ class Recipient:
         after_exits = (raw[words.end() :] for words in islice(lookup.exits_in(raw), _MOST_EXITS))
         stray += filter(None, (rest.rpartition("\n")[0].strip() for rest in after_exits))
         found = [Submission(text, Reading.PROGRAM, self.program)]
-        if (profile := lookup.find(self.program)) and profile.language is Language.FOREIGN_SHELL:
+        if lookup.is_foreign_shell(lookup.find(self.program)):
             found.append(Submission(text, Reading.AT_PROMPT))  # even if it was admitted for a wrapper's name
         return found + [Submission(each, Reading.STRAY) for each in stray]
 
@@ -68,7 +68,7 @@ def recipients_of_command(command: str) -> list[Recipient]:
     # A coding agent takes prose, in which `kill the flaky test` is no command.
     recipients.append(Recipient(first, own_language=lookup.is_a(first, Kind.AGENT)))
     for each in named:
-        if each.language is Language.FOREIGN_SHELL or (each.kind is Kind.REPL and each.language and not alone):
+        if lookup.is_foreign_shell(each) or (each.kind is Kind.REPL and each.language and not alone):
             recipients.append(Recipient(each.name))
     return list(dict.fromkeys(recipients))
 
@@ -97,7 +97,8 @@ def _local_shell(state: State, foreground: Foreground) -> Recipient | None:
     """The shell that reads the terminal although it shows no prompt that we know, if one does."""
     leader = foreground.processes[0]
     running = lookup.running_as(leader.argv)
-    if running and running.language is Language.FOREIGN_SHELL:
+    child_has_screen = state.activity is Activity.FULLSCREEN and len(foreground.processes) > 1
+    if lookup.is_foreign_shell(running) and not child_has_screen:
         return Recipient(running.name)
     shell = interactive_shell(leader)
     if shell is None:

@@ -81,6 +81,8 @@ def _of_kind(names: set[str], *kinds: Kind) -> list[str]:
 
 
 def _is_relay(foreground: Foreground, names: set[str]) -> bool:
+    if len(names) == 1 and lookup.is_foreign_shell(lookup.running_as(foreground.processes[0].argv)):
+        return False  # nu's line editor sets the same modes as ssh
     return foreground.passthrough or (not foreground.canonical and bool(_of_kind(names, Kind.RELAY, Kind.MULTIPLEXER)))
 
 
