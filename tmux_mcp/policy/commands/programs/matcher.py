@@ -40,7 +40,9 @@ def look_up(name: str) -> Program | None:
     if versioned := _VERSIONED.fullmatch(name):
         return find_program(versioned[1] or versioned[2])
     profile = lookup.find(name) if name.islower() and name[0] != "-" else None
-    return find_program(profile.name) if profile and profile.kind in (Kind.SHELL, Kind.REPL) else None
+    if profile and profile.language and profile.kind in (Kind.SHELL, Kind.REPL):  # such as `bash5` or `python3.12`
+        return find_program(profile.name)
+    return None
 
 
 def judge_program(name: str, words: Sequence[Word], *, has_input: bool) -> Verdict:
