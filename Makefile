@@ -9,7 +9,7 @@ demo: .venv/ready
 	@$(BIN)/python -m benchmarks.demo
 
 test: .venv/ready lint
-	@scripts/install-programs tmux zsh fish dash busybox vim less top git ssh sshd redis-server || echo "Tests that need those will be skipped."
+	@scripts/install-programs tmux zsh fish dash tcsh mksh busybox vim less top git ssh sshd redis-server || echo "Tests that need those will be skipped."
 	@scripts/install-node-tools || echo "Tests that need Node will be skipped."
 	PATH="$(TOOLS)/node/bin:$$PATH" $(BIN)/pytest -n 4 -q $(ARGS)
 

@@ -18,6 +18,7 @@ FORWARDS = {
     "backends.tmux.layouts": "backends.tmux.layout_check: *",
     "backends.tmux.process": "backends.child: *",
     "backends.wezterm.desk": "backends.wezterm.window_manager: * WeztermDesk=WeztermWindowManager",
+    "compat.advice": "_released.advice: advice_for",
     "policy.database": "store.database: *",
     "terminal.agents": "programs.agents: *",
     "terminal.arranging": "terminal.windows.lifecycle: *",
@@ -46,7 +47,7 @@ FORWARDS = {
     "terminal.typing": "terminal.input.send: *",
     "terminal.waiting": "terminal.wait.loop: *; terminal.wait.rules: STATUS_OF",
     "terminal.watch": "terminal.pane.watch: *; terminal.timing: HOLD_SECONDS",
-    "tools.finishing": "gate.finish: *",
+    "tools.finishing": "gate.finish: *; _released.advice: errors_masked",
     "tools.resolving": "gate.resolve: *",
 }
 

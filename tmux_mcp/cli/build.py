@@ -1,5 +1,6 @@
 """Builds the gate, the tools and the terminal from the settings."""
 
+import logging
 import os
 from collections.abc import Mapping
 
@@ -19,6 +20,9 @@ from tmux_mcp.tools.tool import Tool
 
 
 def build_gate(settings: Settings) -> Gate:
+    if settings.log_level.lower() == "debug":
+        logging.basicConfig(format="%(asctime)s %(name)s: %(message)s")
+        logging.getLogger("tmux_mcp").setLevel(logging.DEBUG)
     on_tmux = build_terminal(settings)
     other = build_other_terminal(settings, on_tmux)
     tools = offered_tools(settings.toolset_names, (other or on_tmux).backend)

@@ -38,6 +38,7 @@ class Settings:
     state_dsn: str | None = None
     state_prefix: str | None = None
     state_fail_mode: str = "closed"
+    log_level: str = "warning"
 
     def __post_init__(self) -> None:
         if self.socket and self.socket_name:
@@ -46,6 +47,8 @@ class Settings:
             raise BadInput(f"Unknown terminal {self.terminal!r}. Give --terminal one of {', '.join(_TERMINALS)}.")
         if self.state_fail_mode not in ("closed", "open"):
             raise BadInput(f"Unknown fail mode {self.state_fail_mode!r}. Give --state-fail-mode closed or open.")
+        if self.log_level.lower() not in ("warning", "debug"):
+            raise BadInput(f"Unknown log level {self.log_level!r}. Give --log-level warning or debug.")
         for name in ("policy", "state_dir", "audit", "ssh", "http", "state_dsn"):
             if getattr(self, name) == "":
                 raise BadInput(f"--{name.replace('_', '-')} is blank. Give it a value, or leave it out.")
@@ -125,6 +128,7 @@ _OPTIONS = (
     _option("--state-prefix", "TEXT", "Before every Redis key."),
     _option("--state-fail-mode", "closed|open", "With Redis down, limited calls are denied (the default) or allowed."),
     _option("--audit", "FILE", "The audit log. Default under a policy: audit.jsonl in the state folder."),
+    _option("--log-level", "warning|debug", "With debug, stderr says why each wait ended. Default: warning."),
 )
 
 

@@ -45,7 +45,7 @@ async def clearing_denied_line(term: Terminal, action: Action, args: Args) -> As
 async def _clear(term: Terminal, pane_id: str) -> bool:
     if (watch := term.watches.get(pane_id)) and watch.last_screen:
         with suppress(TmuxMcpError):
-            async with watch.input_turn.taken(watch.last_screen.pane, term.deadline):
+            async with watch.input_lock.taken(watch.last_screen.pane, term.deadline):
                 return await withdraw(term, watch)
     return False
 

@@ -56,7 +56,7 @@ def test_a_lagging_tap_hides_no_half_typed_line(gate, agent, tmux, shell, home, 
 
 def test_a_sight_from_before_the_keys_is_not_confirmed(gate, agent, tmux, pane):
     call, watch = agent.portal.call, gate.terminal.watch(pane)
-    call(watch.open_tap)
+    call(watch.follow)
     observer = Observer(gate.terminal, watch)
     with lagging_tap(tmux, pane):
         stale = until(lambda: (sight := call(observer.observe)).foreground.processes[0].runnable is False and sight)

@@ -1,6 +1,7 @@
 """When a wait ends, on values alone. The wait began at 0, and the pane last printed at 1."""
 
-import logging
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -101,10 +102,11 @@ def test_every_wait_ends_by_its_deadline_without_spinning(goal, activity, sure, 
     assert isinstance(decided, Done)
 
 
-def test_the_debug_log_says_why_a_wait_ended(agent, pane, caplog):
-    with caplog.at_level(logging.DEBUG, "tmux_mcp"):
-        agent.run(pane, "read -p 'go? ' answer")
-        agent.submit(pane, "yes")
-    first, second = (each.getMessage() for each in caplog.records if each.name.endswith("wait.loop"))
-    assert f"{pane} ended needs_input" in first and "QUESTION" in first
-    assert "ended finished" in second and second.endswith("the job ended")
+def test_the_debug_log_says_why_a_wait_ended(tmux, pane):
+    def logged(tool, *arguments):
+        call = [sys.executable, "-m", "tmux_mcp", *tmux.flags, "--log-level", "debug", "call", tool, f"pane_id={pane}"]
+        return subprocess.run([*call, *arguments], capture_output=True, text=True, check=True).stderr
+
+    assert logged("tmux_run_command", "command=true").endswith("the job ended\n")
+    asking = logged("tmux_run_command", "command=read -p 'go? ' answer")
+    assert f"{pane} ended needs_input" in asking and "QUESTION" in asking

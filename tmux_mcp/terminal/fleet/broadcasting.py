@@ -25,7 +25,7 @@ async def broadcast(
         for pane_id in sorted(inputs.keys() & panes.keys()):  # in one order, so that two broadcasts cannot deadlock
             watch = term.watch(pane_id)
             held.enter_context(watch.in_use())
-            await held.enter_async_context(watch.input_turn.taken(panes[pane_id], term.deadline))
+            await held.enter_async_context(watch.input_lock.taken(panes[pane_id], term.deadline))
         deliveries: dict[str, bursts.Delivery] = {}
         for pane_id, strokes in inputs.items():
             try:

@@ -75,7 +75,7 @@ async def start_all(term: Terminal, pairs: Sequence[tuple[Pane, Launch]], timeou
 async def check_installed(term: Terminal, pairs: Sequence[tuple[Pane, Launch]]) -> None:
     commands = {pane.id: each.command for pane, each in pairs if each.command}
     checks = await in_each(commands, lambda pane_id: _check_installed(term, pane_id, commands[pane_id]))
-    if failures := [str(result) for result in checks.values() if result]:
+    if failures := [term.explain(result) for result in checks.values() if result]:
         raise BadInput(f"Nothing was started, and the new panes are removed. {' '.join(dict.fromkeys(failures))}")
 
 
@@ -85,7 +85,9 @@ async def start(term: Terminal, pairs: Sequence[tuple[Pane, Launch]], timeout: f
     replies: list[Facts] = []
     for pane, each in pairs:
         result = results[pane.id]
-        outcome: Facts = {"status": Status.ERROR, "error": str(result)} if isinstance(result, TmuxMcpError) else result
+        outcome: Facts = (
+            {"status": Status.ERROR, "error": term.explain(result)} if isinstance(result, TmuxMcpError) else result
+        )
         replies.append({"pane_id": pane.id, "session": pane.session, "title": each.title or "", **outcome})
     return replies
 
@@ -105,7 +107,10 @@ async def restart(term: Terminal, pane: Pane, command: str | None) -> None:
         try:
             await _check_installed(term, pane.id, command)
         except BadInput as error:
-            raise PartlyDone(f"Pane {pane.id} has a new shell, but the command was not started. {error}") from None
+            raise PartlyDone(
+                f"Pane {pane.id} has a new shell, but the command was not started. {error.cause}",
+                next_steps=error.next_steps,
+            ) from None
         await run_command(term, Target(pane.id), command, 0, None)
 
 
@@ -136,7 +141,7 @@ async def _start(term: Terminal, pane_id: str, each: Launch, until: float) -> Fa
         report, obstacle = await _until_ready(term, pane_id, report, until)
         if obstacle is None:
             await send.type_only(term, Target(pane_id), lambda pane: _strokes(term, pane, each.prompt or ""))
-        prompt = {"prompt": f"not sent: {obstacle}" if obstacle else "sent"}
+        prompt = {"prompt": f"not sent: {term.explain(obstacle)}" if obstacle else "sent"}
     status = Status.RUNNING if prompt.get("prompt") == "sent" else report.facts["status"]
     facts: Facts = {"status": status, "job": report.facts["job"], "exit_code": report.facts["exit_code"], **prompt}
     return without_none(facts)

@@ -41,7 +41,7 @@ class Delivery:
 
 
 def plan(term: Terminal, pane: Pane, foreground: Foreground | None, strokes: Sequence[bytes]) -> Delivery:
-    previous = term.watch(pane.id).recordings.get(term.client)
+    previous = term.watch(pane.id).responses.get(term.client)
     delivery = Delivery(pane, foreground, previous.unsent_line if previous else "", _bursts(strokes, foreground))
     _refuse_overlong_line(pane, foreground, delivery.earlier.encode() + delivery.data)
     return delivery
@@ -59,7 +59,7 @@ async def deliver(term: Terminal, deliveries: Mapping[str, Delivery]) -> dict[st
         with ExitStack() as held:
             # The answer can arrive before the paste returns, and must wait for the screen that comes with it.
             for pane_id in due:
-                held.enter_context(term.watch(pane_id).holding_output())
+                held.enter_context(term.watch(pane_id).stream.paused())
             results = await term.backend.paste_many({pane_id: each.bursts[step] for pane_id, each in due.items()})
             for pane_id, before in results.items():
                 if isinstance(before, TmuxMcpError):
@@ -82,7 +82,7 @@ def recording_of(term: Terminal, watch: Watch, before: Screen, delivery: Deliver
         activity_before=detect_state(before, foreground).activity,
         echo=Echo(typed, earlier=earlier, prompt=prompts.before_cursor(before), shown=not hidden),
         unsent_line=_LINE_END.split(earlier.encode() + data)[-1].decode(errors="replace"),
-        streamed=watch.tapped,
+        streamed=watch.stream.is_open,
     )
 
 

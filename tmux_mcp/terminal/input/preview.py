@@ -28,7 +28,7 @@ async def withdraw(term: Terminal, watch: Watch) -> bool:
     if typed or continued:
         fullscreen = observation.state.activity is Activity.FULLSCREEN
         await term.backend.paste(watch.pane_id, _INTERRUPT if continued or fullscreen else _CLEAR_LINE)
-        watch.draft = PendingLine() if continued else replace(pending, line="", certain=False, earlier="")
+        watch.typed(PendingLine() if continued else replace(pending, line="", certain=False, earlier=""))
     return typed or continued
 
 
@@ -36,7 +36,7 @@ async def _observe(term: Terminal, watch: Watch, *, caught_up: bool) -> tuple[Ob
     """With `caught_up`, waits a while for the screen to show what was typed."""
     observer, give_up = Observer(term, watch), time.monotonic() + timing.LINE_SETTLE
     while observation := await observer.observe():
-        pending = still_pending(watch.draft, observation)
+        pending = still_pending(watch.pending_line, observation)
         quiet = observer.quiet_for >= (timing.RELAYED_LINE_QUIET if observation.state.relayed else timing.LINE_QUIET)
         decided = not caught_up or has_caught_up(observation, pending, quiet=quiet) or time.monotonic() > give_up
         if decided and await observer.confirms(observation):

@@ -53,23 +53,23 @@ async def type_only(term: Terminal, target: Target, strokes: Strokes) -> str:
 async def _watch_for(term: Terminal, target: Target) -> Watch:
     watch = term.known_watch(target)
     # A live tap shows that the pane is still the one that was checked before.
-    if watch and watch.tapped and watch.checked_for_typing:
+    if watch and watch.stream.is_open and watch.checked_for_typing:
         return watch
     pane = await targets.find_pane(term, target)
     await targets.refuse_own_pane(term, pane)
     watch = term.watch(pane.id)
-    watch.checked_for_typing = pane
+    watch.may_type_in(pane)
     return watch
 
 
 async def _type(term: Terminal, watch: Watch, strokes: Strokes, *, look_first: bool) -> None:
     assert watch.checked_for_typing
     with watch.in_use():
-        async with watch.input_turn.taken(watch.checked_for_typing, term.deadline):
+        async with watch.input_lock.taken(watch.checked_for_typing, term.deadline):
             try:
-                await watch.open_tap()
+                await watch.follow()
                 screen = watch.last_screen
-                if look_first or screen is None or not watch.tapped:
+                if look_first or screen is None or not watch.stream.is_open:
                     screen = await term.backend.look(watch.pane_id)
                 with anyio.CancelScope(shield=True):  # text without its Enter would be half done
                     await (_deliver_vetted if term.vet else _deliver)(term, watch, screen, strokes(screen.pane))
@@ -85,7 +85,7 @@ async def _deliver_vetted(term: Terminal, watch: Watch, screen: Screen, strokes:
         term.vet(preview.submissions)
         now, strokes = _cut(strokes, preview.safe_bytes)
         await _deliver(term, watch, screen, now)
-        watch.draft = preview.draft
+        watch.typed(preview.draft)
         if not strokes:
             return
         if time.monotonic() > term.deadline:

@@ -89,7 +89,7 @@ async def read_output(
 ) -> Report:
     """`start` is a line and a character in it. With `regex` unset, a pattern is text first, then a regex."""
     watch = term.watch(job.pane_id)
-    if not job.ended and (job.markers.visible or not watch.tapped):
+    if not job.ended and (job.markers.visible or not watch.stream.is_open):
         await Observer(term, watch).observe()
     blocks = partial(job.output.numbered_blocks, mask=term.mask)
     if pattern is None:

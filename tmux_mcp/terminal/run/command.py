@@ -22,10 +22,9 @@ from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.run.readiness import Readiness
 from tmux_mcp.terminal.screen.state import Observation
 from tmux_mcp.terminal.shell import delivery
-from tmux_mcp.terminal.shell.dialects import Dialect
-from tmux_mcp.terminal.shell.endings import ending_of
+from tmux_mcp.terminal.shell.base import Plan, Shell
 from tmux_mcp.terminal.shell.markers import Markers
-from tmux_mcp.terminal.shell.scripts import Plan, script_for
+from tmux_mcp.terminal.shell.registry import SHELLS, identify
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import Wait
 from tmux_mcp.terminal.wait.rules import Goal
@@ -92,7 +91,7 @@ class _Launch:
         watch.begin(self.job, Response(after_job, self._observation.screen, job=self.job, streamed=streamed))
         try:
             if state.dialect and foreground and foreground.shares_files:
-                await self._through_file(state.dialect)
+                await self._through_file(SHELLS[state.dialect])
             else:
                 await self._through_terminal()
         except BaseException as error:
@@ -100,18 +99,18 @@ class _Launch:
                 watch.tell(self.job, CommandStart(self._markers.nonce))
                 term.jobs.add(self.job)
                 raise BackendFailure(
-                    f"{error} The command may have started.",
+                    f"{error.cause} The command may have started.",
                     next_steps=[Step("call ", Ability.WAIT, f" with job={self.job.id}")],
                 ) from None
             watch.abandon(self.job)
             raise
         term.jobs.add(self.job)
 
-    async def _through_file(self, dialect: Dialect) -> None:
+    async def _through_file(self, shell: Shell) -> None:
         path = self._term.scratch.path(self._markers.nonce)
-        line = self._padded(delivery.local_line(dialect, path))
+        line = self._padded(shell.local_line(path))
         try:
-            path.write_bytes(self._script(dialect, line, path.with_suffix(".status")).encode())
+            path.write_bytes(self._script(shell, line, path.with_suffix(".status")).encode())
             self._sent = True
             await self._submit(line)
             await self._expect(lambda: self.job.started, timing.COMMAND_START)
@@ -124,22 +123,20 @@ class _Launch:
         line = self._padded(delivery.remote_line(self._markers))
         await self._submit(line)
         await self._expect(lambda: self.job.hello is not None, 2 * timing.COMMAND_START)
-        dialect, preamble = delivery.read_hello(self.job.hello or "")
-        payload = delivery.remote_payload(preamble + self._script(dialect, line, None, int(self._markers.visible)))
+        shell, preamble = identify(self.job.hello or "")
+        payload = delivery.remote_payload(preamble + self._script(shell, line, None, int(self._markers.visible)))
         self._sent = True
         await self._term.backend.paste(self._pane.id, payload)
         await self._expect(
             lambda: self.job.started, timing.COMMAND_START + len(payload) / timing.RELAY_BYTES_PER_SECOND
         )
 
-    def _script(self, dialect: Dialect, line: str, receipt: Path | None, rows_below_line: int = 0) -> str:
-        self._watch.tell(self.job, ScriptSent(ending_of(self._command, fish=dialect is Dialect.FISH), receipt))
+    def _script(self, shell: Shell, line: str, receipt: Path | None, rows_below_line: int = 0) -> str:
+        self._watch.tell(self.job, ScriptSent(shell.ending_of(self._command), receipt))
         shown = delivery.display(
             self._command if self._shown else None, line, self._pane.cursor_x, self._pane.width, rows_below_line
         )
-        return script_for(
-            dialect, Plan(self._command, self.job.ending, self._markers, shown, str(receipt or "/dev/null"))
-        )
+        return shell.script(Plan(self._command, self.job.ending, self._markers, shown, str(receipt or "/dev/null")))
 
     def _padded(self, line: str) -> str:
         return delivery.padded(line, self._pane.cursor_x, self._pane.width)

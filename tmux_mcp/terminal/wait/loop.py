@@ -79,7 +79,7 @@ class Wait:
                     await self._observe()
             except BackendFailure as failure:
                 step = Step("call ", Ability.WAIT, f" with job={job.id}" if job else f" with pane_id={pane_id}")
-                raise BackendFailure(f"{failure} What runs there goes on.", next_steps=[step]) from None
+                raise BackendFailure(f"{failure.cause} What runs there goes on.", next_steps=[step]) from None
             seconds = time.monotonic() - self._began
             logger.debug("The wait on %s ended %s after %.3f s: %s", pane_id, done.status, seconds, done.why)
             return reply(done.status, pane_id, job, self._text, self._observation, pane_gone=self._pane_gone)
