@@ -125,9 +125,9 @@ def _two_looks_agree(progress: Progress) -> bool:
 def _next_look(goal: Goal, progress: Progress, now: float, timing: WaitTiming) -> float:
     """Soon after output stops, then less and less often."""
     looked_at, quiet_since = progress.looked_at, progress.quiet_since
-    quiet = now - quiet_since
+    quiet = looked_at - quiet_since
     longest_gap = timing.latest_poll if progress.polled else min(max(quiet / 3, timing.latest_look), timing.rarest_look)
-    due = max(quiet_since, looked_at) + max(timing.soonest_look, (looked_at - quiet_since) / 2)
-    if goal.idle is not None and quiet < goal.idle:
+    due = max(quiet_since, looked_at) + max(timing.soonest_look, quiet / 2)
+    if goal.idle is not None and now - quiet_since < goal.idle:
         due = min(due, quiet_since + goal.idle)
     return min(due, looked_at + longest_gap)
