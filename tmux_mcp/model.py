@@ -213,6 +213,7 @@ class Pane:
     history_size: int
     history_limit: int
     server_pid: int = 0  # tmux's own
+    server_started: int = 0  # with the pid, it tells one run of tmux from the next
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from tmux_mcp.policy.model import Action
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.input.preview import preview_input
+from tmux_mcp.terminal.job_lookup import find_job
 from tmux_mcp.terminal.screen.state import wants_secret
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args
@@ -37,7 +38,7 @@ def as_sent(tool: Tool, args: Args) -> Action:
 async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]:
     """The action, and the arguments with their target pinned to one pane."""
     action = as_sent(tool, args)
-    job = term.jobs.get(number, term.client) if (number := getattr(args, "job", None)) is not None else None
+    job = await find_job(term, number) if (number := getattr(args, "job", None)) is not None else None
     target = Target(job.pane_id) if job else args.target
     if not (target.is_given or args.other_targets) or not all(map(term.shows_session, action.sessions)):
         return replace(action, at_secret_prompt=True) if args.typed_arguments else action, args

@@ -7,6 +7,7 @@ from pydantic import Field
 from tmux_mcp.model import Report, Risk
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.job_lookup import find_job
 from tmux_mcp.terminal.output.clipping import REPLY_CHARS
 from tmux_mcp.terminal.read.capture import capture, read_output, search
 from tmux_mcp.terminal.terminal import Terminal
@@ -117,7 +118,7 @@ class ReadOutput(Args):
 @tool(Risk.READ, "Shows the stored output of a command that this client ran.", READS_SCREENS)
 async def tmux_read_output(term: Terminal, args: ReadOutput) -> Report:
     """Page or filter a command's whole output, when its reply said omitted_lines."""
-    job = term.jobs.get(args.job, term.client)
+    job = await find_job(term, args.job)
     start = args.start_line, args.start_char
     return await read_output(term, job, start, args.max_lines, args.pattern, args.regex)
 

@@ -8,6 +8,7 @@ from tmux_mcp.errors import Ability, BadInput
 from tmux_mcp.model import Report, Risk, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal.fleet import surveying
+from tmux_mcp.terminal.job_lookup import find_job
 from tmux_mcp.terminal.run.command import run_command
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import wait_on_job, wait_on_pane
@@ -85,7 +86,7 @@ async def tmux_wait(term: Terminal, args: Wait) -> Report:
         return await surveying.wait_on_panes(term, args.pane_ids, goal, for_all=args.mode == "all")
     if args.job is None:
         return await wait_on_pane(term, args.target, goal)
-    job = term.jobs.get(args.job, term.client)
+    job = await find_job(term, args.job)
     if args.pane_id not in (None, job.pane_id):
         raise BadInput(f"Job {job.id} ran in pane {job.pane_id}, not {args.pane_id}. Give only one of the two.")
     return await wait_on_job(term, job, goal)

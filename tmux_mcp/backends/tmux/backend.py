@@ -27,6 +27,8 @@ from tmux_mcp.backends.tmux.formats import (
 from tmux_mcp.backends.tmux.host import Address, Host
 from tmux_mcp.backends.tmux.layout import TmuxLayout
 from tmux_mcp.backends.tmux.local import LocalHost
+from tmux_mcp.backends.tmux.logs import TmuxLogs
+from tmux_mcp.backends.tmux.own_windows import OwnWindows
 from tmux_mcp.backends.tmux.pasting import paste_many
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Answer, Foreground, Pane, PaneSize, Screen, Session
@@ -57,6 +59,8 @@ class TmuxBackend:
         self._host = host or LocalHost(Address(socket_path, socket_name, binary), scratch, environ, processes)
         self._scratch = scratch
         self.layout = TmuxLayout(self._call)
+        self.logs = TmuxLogs(self._host, self._batch)
+        self.own_windows = OwnWindows(self._call, environ)
         self._popup_lock = anyio.Lock()
         self._connected: TmuxServer | None = None
 

@@ -88,6 +88,7 @@ PANE = RecordFormat(
     history_size=("history_size", int),
     history_limit=("history_limit", int),
     server_pid=("pid", int),
+    server_started=("start_time", int),
 )
 
 PANE_SIZE = RecordFormat(
