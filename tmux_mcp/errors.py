@@ -16,6 +16,7 @@ class Ability(Enum):
     CREATE_WINDOW = "tmux_create_window"
     KILL_PANE = "tmux_kill_pane"
     LIST_BUFFERS = "tmux_read_buffer"
+    LIST_JOBS = "tmux_list_jobs"
     LIST_OPTIONS = "tmux_show"
     LIST_PANES = "tmux_list_panes"
     LIST_WINDOWS = "tmux_list_windows"

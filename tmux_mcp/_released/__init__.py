@@ -1,1 +1,1 @@
-"""Thin adapters for released names whose mechanism is gone. Nothing else imports them."""
+"""Thin adapters for released names whose mechanism is gone. The server uses none of them."""

@@ -3,7 +3,9 @@
 import logging
 import os
 from collections.abc import Mapping
+from pathlib import Path
 
+from tmux_mcp.backends.logs.protocol import logs_of
 from tmux_mcp.backends.protocol import Backend
 from tmux_mcp.backends.tmux.backend import TmuxBackend
 from tmux_mcp.backends.tmux.host import Address, Host
@@ -15,6 +17,8 @@ from tmux_mcp.gate import Gate
 from tmux_mcp.paths import with_home
 from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal.output.spool import Spool
+from tmux_mcp.terminal.pane.history import History
+from tmux_mcp.terminal.pane.jobs import Jobs
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.tool import Tool
 
@@ -43,7 +47,7 @@ def build_terminal(settings: Settings) -> Terminal:
     """On tmux, which is not reached until a call needs it."""
     scratch, environ = Scratch(), dict(os.environ)
     backend = TmuxBackend(scratch, environ, host=_tmux_host(settings, scratch, environ))
-    return _terminal_on(backend, settings, scratch, Spool(scratch))
+    return _terminal_on(backend, settings, scratch, Spool(scratch), _tmux_place(settings, environ))
 
 
 def build_other_terminal(settings: Settings, on_tmux: Terminal) -> Terminal | None:
@@ -66,9 +70,24 @@ def argument_names(tools: Mapping[str, Tool]) -> dict[str, list[str]]:
     return {name: tool.arguments.names() for name, tool in tools.items()}
 
 
-def _terminal_on(backend: Backend, settings: Settings, scratch: Scratch, spool: Spool) -> Terminal:
-    agents, root = settings.agent_commands, settings.project_root
-    return Terminal(backend, scratch, spool, lambda: settings.state_path, agents, project_root=root)
+def _terminal_on(
+    backend: Backend, settings: Settings, scratch: Scratch, spool: Spool, place: str | None = None
+) -> Terminal:
+    def state_folder() -> Path:
+        return settings.state_path
+
+    jobs, agents, root = Jobs(), settings.agent_commands, settings.project_root
+    history = History(jobs, spool, scratch, logs_of(backend), state_folder, place=place, keep=settings.keep_seconds)
+    return Terminal(backend, scratch, spool, state_folder, agents, jobs=jobs, project_root=root, given_history=history)
+
+
+def _tmux_place(settings: Settings, environ: Mapping[str, str]) -> str:
+    """The same for every server that reaches this tmux, whether or not that is running."""
+    if settings.ssh:
+        return f"{settings.ssh}:{settings.socket or settings.socket_name or 'default'}"
+    by_name = Path(environ.get("TMUX_TMPDIR") or "/tmp", f"tmux-{os.getuid()}", settings.socket_name or "default")
+    inside = None if settings.socket_name else environ.get("TMUX", "").partition(",")[0]
+    return os.path.realpath(with_home(settings.socket or inside or by_name))
 
 
 def _tmux_host(settings: Settings, scratch: Scratch, environ: Mapping[str, str]) -> Host:

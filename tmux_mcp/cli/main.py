@@ -8,7 +8,7 @@ from tmux_mcp import __version__
 from tmux_mcp.cli.serve import serve
 from tmux_mcp.cli.settings import Settings, with_settings
 
-_IN_OWN_MODULE = ("call", "record", "policy", "approvals", "audit", "status", "classify", "install", "doctor")
+_IN_OWN_MODULE = ("call", "jobs", "record", "policy", "approvals", "audit", "status", "classify", "install", "doctor")
 _MODULES = {name: name for name in _IN_OWN_MODULE} | {"approve": "approvals", "reject": "approvals"}
 
 

@@ -1,6 +1,8 @@
 """The server's options. Each is also a TMUX_MCP_* variable, and may come before or after a subcommand."""
 
 import functools
+import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -39,6 +41,7 @@ class Settings:
     state_prefix: str | None = None
     state_fail_mode: str = "closed"
     log_level: str = "warning"
+    keep_output: str = "1d"
 
     def __post_init__(self) -> None:
         if self.socket and self.socket_name:
@@ -59,6 +62,16 @@ class Settings:
         if not all(name.strip() and command.strip() for name, _, command in pairs):
             raise BadInput(f"--agents {self.agents!r} is not NAME=COMMAND. Write, say, 'aider=aider; amp=amp'.")
         return {name.strip(): command.strip() for name, _, command in pairs}
+
+    @property
+    def keep_seconds(self) -> int:
+        found = re.fullmatch(
+            r"(\d{1,9}(?:\.\d+)?) ?(?:([smhd])(?:(?:ec|econd|in|inute|r|our|ay)s?)?)?",
+            str(self.keep_output).strip().lower(),
+        )
+        if not found:
+            raise BadInput(f"--keep-output {self.keep_output!r} is no duration. Give, say, 0, 90s, 30m, 12h or 7d.")
+        return math.ceil(float(found[1]) * {"m": 60, "h": 3600, "d": 86_400}.get(found[2], 1))
 
     @property
     def state_path(self) -> Path:
@@ -123,7 +136,8 @@ _OPTIONS = (
         "-c",
         "--config",
     ),
-    _option("--state-dir", "DIR", "Where counters, approvals, workspaces and the audit log are kept."),
+    _option("--keep-output", "TIME", "How long commands and their output stay on disk, such as 30m or 0. Default: 1d."),
+    _option("--state-dir", "DIR", "Where jobs, counters, approvals, workspaces and the audit log are kept."),
     _option("--state-dsn", "redis://...", "Keep shared counters in Redis or Valkey instead."),
     _option("--state-prefix", "TEXT", "Before every Redis key."),
     _option("--state-fail-mode", "closed|open", "With Redis down, limited calls are denied (the default) or allowed."),

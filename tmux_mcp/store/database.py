@@ -1,4 +1,4 @@
-"""The SQLite file that holds shared counters and approvals."""
+"""A versioned SQLite file that servers share. By default, the one for counters and approvals."""
 
 import os
 import random
@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,32 +26,57 @@ _TABLES = (
 Result = TypeVar("Result")
 
 
+@dataclass(frozen=True)
+class Schema:
+    """What a file is called, and how to make it."""
+
+    file_name: str
+    title: str
+    version: int
+    statements: tuple[str, ...]
+
+
+_STATE = Schema("state.sqlite3", "state store", FORMAT_VERSION, _TABLES)
+
+
 class Database:
     """A connection to the SQLite file that servers share.
 
     Opened on first use. Transactions take microseconds, so they run on the event loop and never wait there.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / "state.sqlite3"
+    def __init__(self, folder: Path, schema: Schema = _STATE) -> None:
+        self.path, self._schema = folder / schema.file_name, schema
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
 
     async def transaction(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
         """One writer at a time, across processes."""
+        return await self._attempt("BEGIN IMMEDIATE", work)
+
+    async def query(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+        """Only reads, and so waits for no writer."""
+        return await self._attempt("BEGIN", work)
+
+    def scrub(self) -> None:
+        """Empties the write-ahead log, where deleted rows would stay readable."""
+        with suppress(sqlite3.Error, OSError):
+            self._connect().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    async def _attempt(self, begin: str, work: Callable[[sqlite3.Connection], Result]) -> Result:
         give_up = time.monotonic() + _BUSY_SECONDS
         while True:
             try:
                 connection = self._connect()
                 with connection:
-                    connection.execute("BEGIN IMMEDIATE")
+                    connection.execute(begin)
                     return work(connection)
             except (sqlite3.Error, OSError, OverflowError) as error:
                 busy = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_PROTOCOL"))
                 if not busy or time.monotonic() > give_up:
                     self.close()
                     raise StoreFailure(
-                        f"The state store {self.path} cannot be used: {error}. "
+                        f"The {self._schema.title} {self.path} cannot be used: {error}. "
                         "Repair or remove it, or choose another --state-dir"
                     ) from None
             await anyio.sleep(random.uniform(0.001, 0.005))
@@ -72,7 +98,7 @@ class Database:
         self._inode = self.path.stat().st_ino
         connection = sqlite3.connect(self.path, timeout=0, isolation_level=None, check_same_thread=False)
         try:
-            _prepare(connection)
+            _prepare(connection, self._schema)
         except BaseException:
             connection.close()
             raise
@@ -80,15 +106,23 @@ class Database:
         return connection
 
 
-def _prepare(connection: sqlite3.Connection) -> None:
+def _prepare(connection: sqlite3.Connection, schema: Schema) -> None:
+    """The version comes first, so that a file which is damaged or newer is left as it is."""
+    is_new = not _version(connection, schema)
     connection.execute("PRAGMA page_size = 1024")
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = NORMAL")
-    with connection:
-        connection.execute("BEGIN IMMEDIATE")
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise sqlite3.DatabaseError(f"it has format {version}, from a newer tmux-mcp")
-        if version == 0:
-            for statement in (*_TABLES, f"PRAGMA user_version = {FORMAT_VERSION}"):
-                connection.execute(statement)
+    connection.execute("PRAGMA secure_delete = ON")
+    if is_new:
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            if not _version(connection, schema):
+                for statement in (*schema.statements, f"PRAGMA user_version = {schema.version}"):
+                    connection.execute(statement)
+
+
+def _version(connection: sqlite3.Connection, schema: Schema) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > schema.version:
+        raise sqlite3.DatabaseError(f"it has format {version}, from a newer tmux-mcp")
+    return version

@@ -1,8 +1,9 @@
-"""A private temporary folder for pipes, scripts and output."""
+"""A private temporary folder for sockets, scripts and long output."""
 
 import fcntl
 import os
 import shutil
+import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -13,15 +14,34 @@ _PREFIX = "tmux-mcp-"
 _LOCK = "owner.lock"
 
 
+class Remover:
+    """A shell that removes a folder when its input ends, and so when this process does, even by `kill -9`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._shell = subprocess.Popen(
+            ["/bin/sh", "-c", 'read -r order; [ "$order" ] || rm -rf "$1"', "tmux-mcp-remover", folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={"PATH": os.defpath},
+            start_new_session=True,
+        )
+
+    def dismiss(self) -> None:
+        self._shell.communicate(b"leave\n")
+
+
 class Scratch:
     """This server's private temporary folder.
 
-    It is made on first use, and removed at exit or else by the next server that starts.
+    It is made on first use, and removed when the server ends or, if the machine did, by the next server that starts.
     """
 
     def __init__(self) -> None:
         self._folder: Path | None = None
         self._lock = -1
+        self._remover: Remover | None = None
 
     def path(self, name: str) -> Path:
         # A cleaner of temporary files may take the folder from a long-lived server.
@@ -40,6 +60,9 @@ class Scratch:
             shutil.rmtree(self._folder, ignore_errors=True)
             os.close(self._lock)
             self._folder = None
+        if self._remover:
+            self._remover.dismiss()
+            self._remover = None
 
     def _create(self) -> Path:
         _remove_abandoned()
@@ -48,6 +71,7 @@ class Scratch:
         self._lock, unnamed = tempfile.mkstemp(dir=folder)
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         Path(unnamed).rename(folder / _LOCK)
+        self._remover = Remover(folder)
         return folder
 
 

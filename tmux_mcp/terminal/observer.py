@@ -6,13 +6,10 @@ from dataclasses import replace
 from tmux_mcp.errors import Ability, NotFound, Step
 from tmux_mcp.model import Foreground, Screen
 from tmux_mcp.terminal import timing
-from tmux_mcp.terminal.pane.events import BusyAgain, CommandStart, Event, NoMarkComing, SeemsOver, events_on_screen
-from tmux_mcp.terminal.pane.job import Job
+from tmux_mcp.terminal.pane.settling import Look, end_with_closed_pane, update_jobs
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen import prompts
-from tmux_mcp.terminal.screen.diff import look_back_to
 from tmux_mcp.terminal.screen.state import Activity, Observation, State, detect_state
-from tmux_mcp.terminal.shell.endings import Ending
 from tmux_mcp.terminal.terminal import Terminal
 
 
@@ -38,11 +35,16 @@ class Observer:
     async def observe(self, screen: Screen | None = None) -> Observation | None:
         """None once the pane is gone. `screen` is a look that the caller has just taken."""
         self._began_at = time.monotonic()
+        watch, jobs, server = self._watch, list(self._watch.jobs), self._watch.stream.server
+        await watch.stream.resume()
         try:
             observation = await self._see(screen)
-            await self._update_jobs(observation)
+            if watch.stream.is_open and watch.stream.server == server != observation.screen.pane.server_pid:
+                await end_with_closed_pane(watch)  # tmux has restarted, and this is another pane
+            changed = self._last is None or self._last.screen != observation.screen
+            await update_jobs(self._backend, watch, jobs, Look(observation, self._began_at, changed, self.quiet_for))
         except NotFound:
-            self._watch.end_jobs_with_pane(None)
+            await end_with_closed_pane(watch)
             return None
         self._last = observation
         return observation
@@ -51,14 +53,16 @@ class Observer:
         """Whether the pane still matches this observation. Call it before typing: a reused one may be stale."""
         if self._looked_at >= self._began_at:
             return True
-        self._chunks = -1
+        self.distrust_stream()
         if await self.observe() == sight:
             return True
-        self._chunks, self._changed_at = (
-            -1,
-            time.monotonic(),
-        )  # the stream is behind, so the next look is a real one too
+        self.distrust_stream()
+        self._changed_at = time.monotonic()
         return False
+
+    def distrust_stream(self) -> None:
+        """Makes the next observation a real one, for when the stream may be behind the screen."""
+        self._chunks = -1
 
     async def _see(self, screen: Screen | None) -> Observation:
         last, watch = self._last, self._watch
@@ -86,35 +90,6 @@ class Observer:
             return replace(state, activity=Activity.PROMPT)
         return state
 
-    async def _update_jobs(self, observation: Observation) -> None:
-        changed = self._last is None or self._last.screen != observation.screen
-        for job in list(self._watch.jobs):
-            if job.markers.visible:
-                self._watch.tell(job, *await self._events_on_screen(job, observation, changed))
-            if self.quiet_for >= timing.END_MARK_GRACE and _is_over(job, observation):
-                self._settle(job)
-            else:
-                self._watch.tell(job, BusyAgain())
-        if observation.state.activity is Activity.EXITED:
-            self._watch.end_jobs_with_pane(observation.screen.pane.exit_code)
-
-    async def _events_on_screen(self, job: Job, observation: Observation, changed: bool) -> list[Event]:
-        state = observation.state
-        # A full-screen program can cover the start mark before it is seen.
-        covered = not job.started and _left_its_shell(job, observation)
-        events: list[Event] = [CommandStart(job.markers.nonce)] if covered else []
-        if not changed or state.activity is Activity.FULLSCREEN or (state.redrawn and job.shell_pid):
-            return events
-        view = observation.view if state.redrawn else await look_back_to(self._backend, job.before, observation.screen)
-        return events + events_on_screen(job.markers, view.lines, started=job.started or covered)
-
-    def _settle(self, job: Job) -> None:
-        """It may have ended just now, with its last output still in the stream or newer than the screen."""
-        self._watch.tell(job, SeemsOver(time.monotonic()))
-        none_due = job.ending in (Ending.LEAVES, Ending.REPLACES) or (job.lost and not job.markers.visible)
-        if job.seemed_over_at and (none_due or self._began_at - job.seemed_over_at >= timing.END_MARK_GRACE):
-            self._watch.tell(job, NoMarkComing())
-
 
 def pane_closed(pane_id: str) -> NotFound:
     return NotFound(f"Pane {pane_id} has closed.", next_steps=[Step("see ", Ability.LIST_PANES, " for another")])
@@ -122,26 +97,3 @@ def pane_closed(pane_id: str) -> NotFound:
 
 def _content(screen: Screen) -> object:
     return screen.lines, screen.pane.history_size, screen.pane.cursor_x, screen.pane.cursor_y
-
-
-def _left_its_shell(job: Job, observation: Observation) -> bool:
-    foreground = observation.foreground
-    return bool(
-        job.shell_pid and foreground and foreground.processes[0].pid != job.shell_pid and not foreground.canonical
-    )
-
-
-def _is_over(job: Job, observation: Observation) -> bool:
-    """Whether a job ended although no end marker came: `exit`, `exec`, a dropped link, a stolen pipe."""
-    state = observation.state
-    if job.read_receipt() is not None:
-        return True
-    if state.activity is not Activity.PROMPT:
-        return False
-    if job.ending in (Ending.LEAVES, Ending.REPLACES):
-        return True
-    if job.shell_pid is None:
-        return state.shell is not None or job.lost is not None
-    back_in_its_shell = state.shell is not None and state.shell.pid == job.shell_pid
-    left = prompts.before_cursor(observation.screen)
-    return back_in_its_shell and (left == prompts.before_cursor(job.before) or left.endswith(("$ ", "# ", "% ")))

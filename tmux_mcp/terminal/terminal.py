@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import anyio
 
+from tmux_mcp.backends.logs.protocol import logs_of
 from tmux_mcp.backends.protocol import Backend
 from tmux_mcp.errors import USUAL_TOOLS, Step, TmuxMcpError, ToolNames, advice
 from tmux_mcp.model import Mask, Pane, Screen, Submission, Target
 from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.output.spool import Spool
-from tmux_mcp.terminal.pane.history import Jobs
+from tmux_mcp.terminal.pane.history import History
+from tmux_mcp.terminal.pane.jobs import Jobs
 from tmux_mcp.terminal.pane.locks import LockFile
 from tmux_mcp.terminal.pane.watch import Watch
 
@@ -54,8 +56,19 @@ class Terminal:
     _: KW_ONLY
     project_root: str | None = None  # where cmux's launchers start
     default_panes: dict[str, Pane] = field(default_factory=dict)  # by client, for the tools that have one
+    given_history: History | None = None  # by default, one that no other server shares
     locks: LockFile = field(default_factory=LockFile)
     tool_names: Callable[[], ToolNames] = lambda: USUAL_TOOLS  # the caller's; looked up only when something fails
+
+    def __post_init__(self) -> None:
+        if self.given_history is None:
+            history = History(self.jobs, self.spool, self.scratch, logs_of(self.backend), self.state_folder)
+            object.__setattr__(self, "given_history", history)
+
+    @property
+    def history(self) -> History:
+        assert self.given_history
+        return self.given_history
 
     @property
     def windows(self) -> "WindowManager":
@@ -64,7 +77,7 @@ class Terminal:
     def watch(self, pane_id: str) -> Watch:
         if pane_id not in self.watches:
             forget = partial(self.watches.pop, pane_id, None)
-            self.watches[pane_id] = Watch(self.backend, pane_id, self.hold_seconds, self.locks, forget)
+            self.watches[pane_id] = Watch(self.backend, pane_id, self.hold_seconds, self.locks, forget, self.history)
         return self.watches[pane_id]
 
     def known_watch(self, target: Target) -> Watch | None:
@@ -85,9 +98,11 @@ class Terminal:
     async def close(self) -> None:
         with anyio.CancelScope(shield=True):
             try:
+                await self.history.flush()  # while the logs are still held, so that none is kept for a stored job
                 async with anyio.create_task_group() as group:
                     for watch in self.watches.values():
                         group.start_soon(watch.close)
+                await self.history.close()
             finally:
                 await self.backend.close()
                 self.scratch.remove()

@@ -8,8 +8,15 @@ CLOSED_PANE_CHECK = 30  # holds between checks that a pane which nobody uses sti
 SCREEN_LIFETIME = 20.0  # of an observation that is reused because the pane has printed nothing
 NEXT_PROMPT = 0.005  # from a command's end until the prompt is worth caching
 END_MARK_GRACE = 0.3  # an end mark may still be on its way when the prompt shows
+LOG_PATIENCE = 3.0  # for a log that lags to catch up, before a reply says that output is missing
+SYNC_AGAIN = 0.5  # between the marks that test whether it has
 RECHECK = 0.02  # between observations, while a change is due any moment
 LOCK_RETRY_SOONEST, LOCK_RETRY_LATEST = 0.002, 0.05  # for a pane that another server has locked
+
+# Keeping jobs
+KEEP_OUTPUT = 86_400  # unless --keep-output says otherwise
+AFTER_REPLY = 0.002  # from a job's end until its result is stored
+SWEEP = 600  # between removals of what is past its time
 
 # Before a command
 SHORTEST_WAIT_FOR_PROMPT = 5.0  # even for a call with no time to wait for its command

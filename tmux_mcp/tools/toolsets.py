@@ -9,7 +9,7 @@ from tmux_mcp.tools.tool import Tool
 Toolsets = Mapping[str, Sequence[str]]  # modules, by their paths under tmux_mcp
 
 TOOLSETS = {
-    "core": ("tools.running", "tools.typing", "tools.reading", "tools.arranging", "tools.screenshots"),
+    "core": ("tools.running", "tools.typing", "tools.reading", "tools.jobs", "tools.arranging", "tools.screenshots"),
     "layout": ("tools.windows", "tools.settings"),
     "fleet": ("tools.fleet", "tools.workspaces"),
 }

@@ -7,11 +7,11 @@ import socket
 import subprocess
 import threading
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import pytest
 
 from tests.support.agent import in_process, over_stdio
+from tests.support.logs import log_folder
 from tests.support.sshd import config_for_this_test, free_port
 from tests.support.tmux import BINARY, PROMPT, until
 from tmux_mcp.backends.ssh import link
@@ -76,20 +76,23 @@ def remote(tmux, home, ssh_config):
         yield connect
 
 
-def test_a_wait_hears_of_a_dropped_link_and_the_next_gets_the_exit_code(remote, cable, tmux, pane, home):
+def test_a_wait_hears_of_a_dropped_link_and_the_next_loses_nothing(remote, cable, tmux, pane, home):
     agent = remote(*cable.config)
     waiting = agent.begin(
-        "tmux_run_command", pane_id=pane, command="echo up; until [ -e go ]; do sleep .02; done; (exit 7)"
+        "tmux_run_command",
+        pane_id=pane,
+        command="echo up; until [ -e go ]; do sleep .02; done; echo meanwhile; (exit 7)",
     )
     tmux.shows(pane, "\nup")
     cable.cut()
     error = waiting.result()
     assert (error.is_error, "link to box dropped" in error.raw) == (True, True)
-    until(lambda: tmux.get(pane, "pane_pipe") == "0")
     assert agent("tmux_wait", job=1, timeout=0).status == "running"
+    cable.cut()
     (home / "go").touch()
-    reply = agent("tmux_wait", job=1)
-    assert (reply.result[0], reply.facts["lost"]) == (7, "output_while_the_link_was_down")
+    tmux.at_prompt(pane)
+    reply = until(lambda: not (reply := agent.attempt("tmux_wait", job=1)).is_error and reply)
+    assert (reply.result, "lost" in reply.facts) == ((7, "up\nmeanwhile"), False)
     assert agent.run(pane, "echo again").result == (0, "again")
 
 
@@ -171,7 +174,7 @@ def test_paths_are_the_other_machines(remote, tmux, home, monkeypatch):
 
 def test_only_tmux_and_a_shells_usual_tools_are_needed(remote, pane, home):
     (home / "few").mkdir()
-    for name in ("sh", "cat", "mkdir", "mkfifo", "rm"):
+    for name in ("sh", "cat", "mkdir", "mkfifo", "rm", "tail"):
         (home / "few" / name).symlink_to(shutil.which(name))
     (home / "few/login").write_text(f"#!/bin/sh\necho Welcome\nPATH={home}/few exec sh\n")
     (home / "few/login").chmod(0o755)
@@ -195,10 +198,9 @@ def test_a_killed_server_leaves_nothing_behind(tmux, pane, home, ssh_config):
 
     with over_stdio(*flags) as agent:
         agent.run(pane, "true")
-        copier = subprocess.run(["pgrep", "-P", tmux.get(pane, "pid"), "cat"], capture_output=True, text=True).stdout
-        fifo = Path(f"/proc/{int(copier)}/fd/1").readlink()
+        log = log_folder(tmux, pane)
         os.kill(next(int(pid) for pid, words in ours() if "tmux_mcp" in words), signal.SIGKILL)
-        until(lambda: not ours() and tmux.get(pane, "pane_pipe") == "0" and not fifo.exists())
+        until(lambda: not ours() and tmux.get(pane, "pane_pipe") == "0" and not log.exists())
 
 
 def test_the_borrowed_names_work_there_too(remote, tmux):

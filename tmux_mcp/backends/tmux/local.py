@@ -1,19 +1,17 @@
 """Runs tmux on this machine."""
 
-import secrets
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from tmux_mcp.backends.child import Child, exchange, start
 from tmux_mcp.backends.folders import start_folder
+from tmux_mcp.backends.logs.protocol import LogFiles
 from tmux_mcp.backends.processes import ProcessTable
 from tmux_mcp.backends.protocol import Tap
 from tmux_mcp.backends.tmux.host import READ_SCRIPT, Address, Batch
-from tmux_mcp.backends.tmux.janitor import Janitor
 from tmux_mcp.backends.tmux.locate import client_environment, find_tmux
 from tmux_mcp.backends.tmux.standby import Standby
-from tmux_mcp.backends.tmux.tap import PipeTap
 from tmux_mcp.backends.tty import Machine
 from tmux_mcp.errors import BackendFailure
 from tmux_mcp.model import Foreground, Pane
@@ -31,11 +29,16 @@ class LocalHost:
         self._address, self._scratch, self._environ = address, scratch, client_environment(environ)
         self._machine = Machine(processes)
         self._standby = Standby(lambda: self._start(READ_SCRIPT))
-        self._janitor: Janitor | None = None
 
     @cached_property
     def binary(self) -> str:
         return find_tmux(self._address.binary, self._environ)
+
+    @cached_property
+    def log_files(self) -> LogFiles:
+        from tmux_mcp.backends.logs.local import LocalLogFiles
+
+        return LocalLogFiles()
 
     def run(self, arguments: Sequence[str], data: bytes, seconds: float, last_words: bytes | None) -> tuple[str, str]:
         try:
@@ -56,7 +59,8 @@ class LocalHost:
 
     def close(self) -> None:
         self._standby.terminal = None  # its clients then leave
-        self._dismiss_janitor()
+        if "log_files" in vars(self):
+            self.log_files.close()
 
     async def foreground(self, pane: Pane, *, quick: bool) -> Foreground | None:
         return await self._machine.foreground(pane, quick=quick)
@@ -71,17 +75,10 @@ class LocalHost:
         return Path(ours).resolve() == Path(socket.removesuffix("\n")).resolve()
 
     async def tap(self, batch: Batch, pane_id: str, receive: Callable[[bytes], None]) -> Tap | None:
-        fifo = self._scratch.path(f"tap-{secrets.token_hex(4)}")
-        if self._janitor is None or self._janitor.folder != fifo.parent:
-            self._dismiss_janitor()
-            self._janitor = Janitor([self.binary, *self._address.options], fifo.parent, self._environ)
-        tap = PipeTap(batch, pane_id, fifo, receive)
-        return tap if await tap.open() else None
+        from tmux_mcp._released.taps import PipeTap
 
-    def _dismiss_janitor(self) -> None:
-        janitor, self._janitor = self._janitor, None
-        if janitor:
-            janitor.dismiss()
+        tap = PipeTap(batch, pane_id, self._scratch.path("tap"), receive)
+        return tap if await tap.open() else None
 
     def _start(self, arguments: Sequence[str]) -> Child:
         options = [] if arguments[0] == "-V" else self._address.options

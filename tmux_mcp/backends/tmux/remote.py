@@ -10,13 +10,13 @@ import anyio.to_thread
 
 from tmux_mcp.backends import tty
 from tmux_mcp.backends.folders import no_folder
+from tmux_mcp.backends.logs.remote import RemoteLogFiles
 from tmux_mcp.backends.protocol import Tap
 from tmux_mcp.backends.ssh import inspecting
 from tmux_mcp.backends.ssh.link import Link
 from tmux_mcp.backends.ssh.shell import fed, path_word
 from tmux_mcp.backends.tmux.host import Address, Batch
 from tmux_mcp.backends.tmux.locate import not_installed
-from tmux_mcp.backends.tmux.remote_tap import RemoteTap
 from tmux_mcp.errors import BackendFailure
 from tmux_mcp.model import Foreground, Pane
 from tmux_mcp.paths import USUAL_FOLDERS
@@ -41,6 +41,7 @@ class RemoteHost:
 
     def __init__(self, link: Link, address: Address) -> None:
         self._link, self._address = link, address
+        self.log_files = RemoteLogFiles(link)
         self._here = tty.Machine()
 
     @property
@@ -75,7 +76,9 @@ class RemoteHost:
         return self._here.runs_us(pane) and self._system.name == platform.node()
 
     async def tap(self, batch: Batch, pane_id: str, receive: Callable[[bytes], None]) -> Tap | None:
-        tap = RemoteTap(self._link, await anyio.to_thread.run_sync(lambda: self._tmux), pane_id, receive)
+        from tmux_mcp._released.taps import RemoteTap
+
+        tap = RemoteTap(self._link, "", pane_id, receive)
         return tap if await tap.open(batch) else None
 
     @cached_property

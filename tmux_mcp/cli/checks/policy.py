@@ -1,4 +1,4 @@
-"""Checks the toolsets, the policy, and the stores of its counters, approvals and audit log."""
+"""Checks the toolsets, the policy, and the stores of jobs, counters, approvals and the audit log."""
 
 from tmux_mcp.cli.build import argument_names, build_tools
 from tmux_mcp.cli.checks.finding import Finding, failure, note, ok
@@ -8,6 +8,7 @@ from tmux_mcp.errors import InvalidPolicy
 from tmux_mcp.policy import review
 from tmux_mcp.policy.audit import AuditLog
 from tmux_mcp.policy.files.source import load, locate
+from tmux_mcp.store.jobs import JobStore
 
 
 async def check_toolsets(settings: Settings) -> Finding:
@@ -30,6 +31,7 @@ async def check_policy(settings: Settings) -> Finding:
 async def check_state(settings: Settings) -> Finding:
     await open_counters(settings).current()
     await open_requests(settings).pending()
+    await JobStore(settings.state_path).everything()
     if settings.audit_path:
         AuditLog(settings.audit_path).check()
     return ok(f"{settings.state_path}" + (f", with counters in {settings.state_dsn}" if settings.state_dsn else ""))

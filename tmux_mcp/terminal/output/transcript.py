@@ -1,6 +1,7 @@
 """Keeps a stream of output as plain text, of any length, in constant memory."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from tmux_mcp.model import Facts, Mask, Report
 from tmux_mcp.terminal.output.clipping import HEAD_CHARS, REPLY_CHARS, TAIL_CHARS, clip, join_ends
@@ -18,6 +19,7 @@ class Transcript:
         self._folder: LineRenderer | None = folder or LineRenderer()
         self._log = Log(spool)
         self._ends_with_newline = False
+        self._dropped_frames = 0
 
     @classmethod
     def of(cls, spool: Spool, text: str) -> "Transcript":
@@ -26,6 +28,22 @@ class Transcript:
         transcript.close()
         return transcript
 
+    @classmethod
+    def stored(cls, spool: Spool, path: Path | None, lost: Extent, dropped_frames: int) -> "Transcript":
+        """Of a file that `save` wrote, or of nothing if it is gone. `lost` came before it."""
+        transcript = cls(spool)
+        transcript.close()
+        transcript._log.load(path, lost)
+        transcript._ends_with_newline = transcript.last_text(1)[-1:] in ("", "\n")
+        transcript._dropped_frames = dropped_frames
+        return transcript
+
+    def save(self, path: Path) -> None:
+        self._log.save(path)
+
+    def moved_to(self, path: Path) -> None:
+        self._log.moved_to(path)
+
     def feed(self, data: bytes) -> None:
         if self._folder and data:
             self._store(self._folder.feed(data))
@@ -33,7 +51,7 @@ class Transcript:
     def close(self) -> None:
         if self._folder:
             self._store(self._folder.feed(b"") + self._folder.editable)
-            self._folder = None
+            self._dropped_frames, self._folder = self.dropped_frames, None
 
     def discard(self) -> None:
         self._folder = None
@@ -59,9 +77,21 @@ class Transcript:
         return self._log.written.newlines + editable.count("\n") + bool(unfinished)
 
     @property
+    def dropped_frames(self) -> int:
+        return getattr(self._folder, "dropped_frames", self._dropped_frames)
+
+    @property
+    def lost(self) -> Extent:
+        return self._log.lost
+
+    @property
     def loss(self) -> Facts:
         lost = self._log.lost
-        return {"lost_lines": lost.newlines, "lost_bytes": lost.size} if lost.size else {}
+        facts: Facts = {"lost_lines": lost.newlines, "lost_bytes": lost.size} if lost.size else {}
+        return facts | {"dropped_frames": frames} if (frames := self.dropped_frames) else facts
+
+    def last_text(self, size: int) -> str:
+        return self._read(max(self.size - size, self._log.lost.size), size).decode(errors="ignore")
 
     def blocks(self, offset: int = 0) -> Iterator[str]:
         """The text from a byte offset on, cut between lines wherever a line fits in a block."""

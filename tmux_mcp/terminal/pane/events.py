@@ -1,8 +1,10 @@
 """What can happen in a pane. Jobs change only through these."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
+from tmux_mcp.terminal.output.transcript import Transcript
 from tmux_mcp.terminal.shell.endings import Ending
 from tmux_mcp.terminal.shell.markers import Kind, Marker, Markers
 
@@ -39,10 +41,31 @@ class CommandEnd:
 
 
 @dataclass(frozen=True)
-class Gap:
-    """Some of what the pane printed will never arrive. `what` is the value of the `lost` fact."""
+class InFolder:
+    """The shell that ran the command with this nonce is now in this folder."""
 
-    what: str
+    nonce: str
+    folder: str
+
+
+class Loss(StrEnum):
+    """Why output is missing, as the `lost` fact says it."""
+
+    NONE_YET = ""  # the link is down, and the log goes on
+    PIPE_TAKEN = "output_after_the_pipe_was_taken"
+    LINK_DOWN = "output_while_the_link_was_down"
+    OUTRAN_THE_LOG = "output_that_outran_the_log"
+    LOG_BROKE = "output_that_the_log_could_not_take"
+    LAGS = "output_that_had_not_arrived"
+    NOT_KEPT = "output_that_is_no_longer_kept"
+    LEFT_THE_SCROLLBACK = "start_of_output_left_the_scrollback"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Some of what the pane printed will never arrive."""
+
+    what: Loss
 
 
 @dataclass(frozen=True)
@@ -59,6 +82,33 @@ class ScriptSent:
 
     ending: Ending
     receipt: Path | None = None
+    in_doubt_since: float | None = None  # when it was sent, if nobody is waiting to see it start
+
+
+@dataclass(frozen=True)
+class Numbered:
+    """A job has been given its id."""
+
+    id: int
+    stored: bool = True
+
+
+@dataclass(frozen=True)
+class Restored:
+    """A job's result, as it was stored."""
+
+    output: Transcript
+    exit_code: int | None
+    lost: str | None
+    pane_exited: bool
+    has_run: bool
+
+
+@dataclass(frozen=True)
+class Replaying:
+    """The events that follow lie in the past, or no longer do."""
+
+    is_past: bool
 
 
 @dataclass(frozen=True)
@@ -95,7 +145,11 @@ Event = (
     | Hello
     | CommandStart
     | CommandEnd
+    | InFolder
     | Gap
+    | Numbered
+    | Restored
+    | Replaying
     | ScreenOutput
     | ScriptSent
     | SeemsOver
@@ -110,6 +164,8 @@ def event_of(piece: bytes | Marker) -> Event:
     if isinstance(piece, bytes):
         return Output(piece)
     number = int(piece.value) if piece.value.isascii() and piece.value.isdigit() else None
+    if piece.kind is Kind.FOLDER:
+        return InFolder(piece.nonce, piece.value)
     if piece.kind is Kind.HELLO:
         return Hello(piece.nonce, piece.value)
     return CommandStart(piece.nonce, number or 0) if piece.kind is Kind.START else CommandEnd(piece.nonce, number)

@@ -1,32 +1,221 @@
-"""The jobs that have been run, by number."""
+"""Stores each job as it begins and ends, so that any server can take it up or read it."""
 
-import itertools
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tmux_mcp.errors import Ability, NotFound, Step
+import anyio.to_thread
+
+from tmux_mcp.backends.logs.protocol import LogReader, PaneLogs
+from tmux_mcp.errors import BackendFailure, StoreFailure, TmuxMcpError
+from tmux_mcp.store.scratch import Scratch
+from tmux_mcp.terminal import timing
+from tmux_mcp.terminal.output.spool import MEGABYTE, Spool
+from tmux_mcp.terminal.pane.events import Numbered
 from tmux_mcp.terminal.pane.job import Job
+from tmux_mcp.terminal.pane.jobs import Jobs
 
-_JOBS_KEPT = 1000
+if TYPE_CHECKING:
+    from tmux_mcp.store.jobs import Beginning, JobStore, Record
+
+logger = logging.getLogger(__name__)
+
+_ALL_OUTPUT_BYTES = 256 * MEGABYTE
 
 
-class Jobs:
-    """The latest jobs, by number."""
+class History:
+    """The stored jobs of one terminal. Commands still run if the store fails; their jobs are then only in memory."""
 
-    def __init__(self) -> None:
-        self._numbers = itertools.count(1)
-        self._jobs: dict[int, Job] = {}
+    def __init__(
+        self,
+        jobs: Jobs,
+        spool: Spool,
+        scratch: Scratch,
+        logs: PaneLogs | None,
+        state_folder: Callable[[], Path],
+        *,
+        place: str | None = None,
+        keep: int = timing.KEEP_OUTPUT,
+    ) -> None:
+        """`place` names the terminal to other servers. `keep` is the seconds for which output outlasts its job."""
+        self.place, self.keep = place or secrets.token_hex(8), keep
+        self._jobs, self._spool, self._scratch, self._logs = jobs, spool, scratch, logs
+        self._state_folder = state_folder
+        self._unfinished: dict[int, Beginning] = {}  # of the jobs in memory
+        self._files: dict[int, str | None] = {}  # where the output of a job in memory was last known to be
+        self._storing: set[asyncio.Task[None]] = set()
+        self._sweep_due = 0.0
+        self._sweeper: asyncio.TimerHandle | None = None
+        self._last_unstored, self._last_trouble = 0, ""
 
-    def add(self, job: Job) -> None:
-        job.id = next(self._numbers)
-        self._jobs[job.id] = job
-        if len(self._jobs) > _JOBS_KEPT and (old := next((j for j in self._jobs.values() if j.ended), None)):
-            old.output.discard()
-            del self._jobs[old.id]
+    @cached_property
+    def store(self) -> "JobStore":
+        from tmux_mcp.store.jobs import JobStore  # SQLite is loaded when first needed
 
-    def get(self, number: int, client: str) -> Job:
-        job = self._jobs.get(number)
-        if job is None or job.client != client:
-            raise NotFound(
-                f"Job {number} not found: the last {_JOBS_KEPT} are kept while this server runs.",
-                next_steps=[Step("use the job= number from a reply of ", Ability.RUN)],
-            )
-        return job
+        return JobStore(self._state_folder())
+
+    def log_homes(self) -> Iterator[Path]:
+        """Where a pane's log may go, best first."""
+        with suppress(OSError):
+            yield self.store.make_output_folder()
+        with suppress(BackendFailure):
+            yield self._scratch.path("")
+
+    async def begin(self, job: Job, log: LogReader | None, offset: int) -> None:
+        """Numbers a job. Call it before the shell gets the command, so that nothing runs unrecorded."""
+        from tmux_mcp.terminal.pane.records import beginning_of
+
+        beginning = beginning_of(job, self.place, log.folder if log else None, offset, private=not self.keep)
+        try:
+            job.apply(Numbered(await self.store.add(beginning)))
+        except StoreFailure as failure:
+            self._report(failure)
+            # The time in milliseconds, which is far from any stored id and from another server's.
+            self._last_unstored = max(self._last_unstored + 1, time.time_ns() // 1_000_000)
+            job.apply(Numbered(self._last_unstored, stored=False))
+        self._unfinished[job.id] = beginning
+        self._jobs.add(job)
+
+    async def abandon(self, job: Job, log: LogReader | None) -> None:
+        """For a command that never reached the shell, whether or not it was numbered."""
+        if self._unfinished.pop(job.id, None):
+            self._jobs.remove(job)
+            with suppress(StoreFailure):
+                await self.store.remove(job.id)
+        await self._release(log.folder if log else None, job.markers.nonce, job.receipt)
+
+    def ended(self, job: Job) -> None:
+        """Stores the result, off the path of the reply. Until then, the pane's log has it."""
+        if job.id in self._unfinished:
+            self._in_background(self._store_result(job))
+
+    async def record(self, number: int) -> "Record | None":
+        record = await self.store.get(number)
+        return record if record and record.beginning.place == self.place else None
+
+    async def records(self) -> "list[Record]":
+        """Those of every terminal, oldest first."""
+        await self.flush()
+        await self._sweep()
+        return await self.store.everything()
+
+    async def unknown_unfinished(self, pane_id: str) -> "list[Record]":
+        """A pane's jobs that another server began, and that have no result yet."""
+        try:
+            return [each for each in await self.store.unfinished(self.place, pane_id) if not self._jobs.find(each.id)]
+        except StoreFailure as failure:
+            self._report(failure)
+            return []
+
+    def job_of(self, record: "Record") -> Job:
+        """One that has no result yet comes back as it was before it began, to be replayed."""
+        from tmux_mcp.terminal.pane.records import job_of
+
+        known, file = self._jobs.find(record.id), record.result.output if record.result else None
+        if known and self._files.get(record.id) == file:
+            return known
+        return job_of(record, self._spool, self.store.output_folder)
+
+    def take_up(self, job: Job, record: "Record") -> None:
+        """Keeps a job from `job_of` in memory, and stores its result when that comes."""
+        self._jobs.add(job)
+        if record.result:
+            self._files[job.id] = record.result.output
+        else:
+            self._unfinished[job.id] = record.beginning
+
+    def is_stored(self, job: Job) -> bool:
+        """Whether the store has the last word on this job, which may since have been forgotten."""
+        return job.id in self._files
+
+    async def forget(self) -> int:
+        """Removes the jobs and logs of every terminal. Returns how many jobs there were."""
+        from tmux_mcp.backends.logs.local import sweep
+
+        for record in await self.store.unfinished(self.place):
+            await self._release(record.beginning.log, record.beginning.nonce, None)
+        sweep(self.store.output_folder, everything=True)
+        return await self.store.forget()
+
+    async def flush(self) -> None:
+        while self._storing:
+            await asyncio.wait(self._storing)
+
+    async def close(self) -> None:
+        await self.flush()
+        if self._sweeper:
+            self._sweeper.cancel()
+        if "store" in vars(self):
+            self.store.close()
+
+    async def _store_result(self, job: Job) -> None:
+        from tmux_mcp.terminal.pane.records import output_name, result_of
+
+        await asyncio.sleep(timing.AFTER_REPLY)
+        if (beginning := self._unfinished.pop(job.id, None)) is None:
+            return
+        if job.is_stored:
+            path = self.store.output_folder / output_name(job)
+            saved = bool(self.keep and job.output.size) and await self._save(job, path)
+            result = result_of(job, beginning, path.name if saved else None, self.keep or timing.KEEP_OUTPUT)
+            try:
+                is_ours = await self.store.finish(job.id, result)
+            except StoreFailure as failure:
+                self._report(failure)
+                path.unlink(missing_ok=True)
+                return  # the log is kept, for a server that can store it
+            if is_ours:
+                self._files[job.id] = result.output
+            if saved:
+                job.output.moved_to(path) if is_ours else path.unlink(missing_ok=True)
+        await self._release(beginning.log, beginning.nonce, job.receipt)
+        if job.output.size > MEGABYTE or time.monotonic() > self._sweep_due:
+            await self._sweep()
+
+    async def _save(self, job: Job, path: Path) -> bool:
+        try:
+            self.store.make_output_folder()
+            if job.output.size > MEGABYTE:
+                await anyio.to_thread.run_sync(job.output.save, path)
+            else:
+                job.output.save(path)
+        except (OSError, BackendFailure):
+            path.unlink(missing_ok=True)
+            return False
+        return True
+
+    async def _release(self, log: str | None, nonce: str, receipt: Path | None) -> None:
+        if log and self._logs and self._logs.files:
+            with suppress(TmuxMcpError):
+                await self._logs.files.release(log, nonce)
+        elif receipt:
+            receipt.unlink(missing_ok=True)
+
+    async def _sweep(self) -> None:
+        from tmux_mcp.backends.logs.local import sweep
+
+        pause = min(self.keep or timing.SWEEP, timing.SWEEP)
+        self._sweep_due = time.monotonic() + pause
+        if self._sweeper:
+            self._sweeper.cancel()
+        self._sweeper = asyncio.get_running_loop().call_later(pause, lambda: self._in_background(self._sweep()))
+        with suppress(StoreFailure):
+            await self.store.get(1)  # the logs of a store that cannot be read are left alone too
+            removed, log_bytes = sweep(self.store.output_folder)
+            await self.store.sweep(_ALL_OUTPUT_BYTES - log_bytes, removed)
+
+    def _in_background(self, work: Coroutine[object, object, None]) -> None:
+        task = asyncio.create_task(work)
+        self._storing.add(task)
+        task.add_done_callback(self._storing.discard)
+
+    def _report(self, failure: StoreFailure) -> None:
+        if failure.cause != self._last_trouble:
+            self._last_trouble = failure.cause
+            logger.warning("Jobs will not outlast this server. %s", failure.cause)

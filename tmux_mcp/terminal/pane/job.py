@@ -1,5 +1,6 @@
 """One command that was run in a pane: its output, and how it ended."""
 
+import time
 from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
@@ -8,10 +9,12 @@ from tmux_mcp.model import Facts, Screen, Status
 from tmux_mcp.terminal.output.spool import Spool
 from tmux_mcp.terminal.output.transcript import Transcript
 from tmux_mcp.terminal.pane import events
+from tmux_mcp.terminal.pane.events import Loss
 from tmux_mcp.terminal.shell.endings import Ending
 from tmux_mcp.terminal.shell.markers import MarkerReader, Markers
 
 _INTERRUPTED = 130
+_THIS_USER = ("stdio", "cli")  # the callers that anyone who can read the store could be
 
 
 class Phase(Enum):
@@ -23,13 +26,24 @@ class Phase(Enum):
     ENDED = auto()
 
 
+def owner_of(client: str) -> str:
+    """Jobs belong to the user on stdio and the command line, and to a token over HTTP."""
+    return "" if client in _THIS_USER else client
+
+
 class Job:
     """One command in one pane. Only `apply` changes it."""
 
     def __init__(
-        self, client: str, before: Screen, markers: Markers, spool: Spool, shell_pid: int | None = None
+        self,
+        client: str,
+        before: Screen,
+        markers: Markers,
+        spool: Spool,
+        shell_pid: int | None = None,
+        command: str = "",
     ) -> None:
-        self.id = 0
+        self.id, self.is_stored, self.command = 0, True, command
         self.client, self.before, self.markers = client, before, markers
         self.pane_id = before.pane.id
         self.shell_pid = shell_pid  # None for a shell behind a relay
@@ -37,14 +51,17 @@ class Job:
         self.output = Transcript(spool)
         self.ending = Ending.NONE
         self.receipt: Path | None = None
+        self.sent_at: float | None = None  # set only while it is in doubt whether it will start
         self.hello: str | None = None
         self.previous_status: int | None = None
         self.seemed_over_at: float | None = None
         self.exit_code: int | None = None
+        self.ended_at: float | None = None  # None if it was learnt afterwards
+        self.folder: str | None = None  # the shell's, at the end
         self.pane_exited = False
         self.lost: str | None = None  # what part of the output is missing, where it cannot be counted
         self.lines_seen, self.end_reported = 0, False  # by the client
-        self._interrupted = False
+        self._sent = self._interrupted = self._is_past = self._outlived_log = False
         self._spool = spool
         self._reader = MarkerReader(markers.nonce)
 
@@ -67,15 +84,22 @@ class Job:
 
     @property
     def caveats(self) -> Facts:
+        no_code = "ended_without_exit_code" if self.started or self.markers.visible else "never_started"
         return {
             "subshell": "state_did_not_last" if self.ending is Ending.BY_ACCIDENT else None,
             "markers": "visible" if self.markers.visible else None,
             "lost": self.lost,
-            "note": "ended_without_exit_code" if self.status is Status.IDLE else None,
+            "note": no_code if self.status is Status.IDLE else None,
+            "stored": None if self.is_stored else "no",
         }
+
+    def belongs_to(self, client: str) -> bool:
+        return owner_of(client) == owner_of(self.client)
 
     def apply(self, event: events.Event) -> None:
         match event:
+            case events.Numbered(number, stored):
+                self.id, self.is_stored = number, stored
             case events.Reported() if self.ended:
                 self.end_reported = True
             case events.Reported():
@@ -87,13 +111,22 @@ class Job:
                 self._interrupted |= data.startswith(b"^C")
             case events.ScreenOutput(text, from_start):
                 self._start(0)
-                self.lost = None if from_start else "start_of_output_left_the_scrollback"
+                self.lost = None if from_start else Loss.LEFT_THE_SCROLLBACK
                 self.output.discard()
                 self.output = Transcript.of(self._spool, text)
-            case events.Gap(what) if not self.markers.visible:
-                self.lost = what
-            case events.ScriptSent(ending, receipt):
-                self.ending, self.receipt = ending, receipt
+            case events.Gap(what) if what and not self.markers.visible:
+                self.lost = self.lost or what
+                if self._sent:  # its start mark may be among what is missing
+                    self._start(0)
+            case events.ScriptSent(ending, receipt, in_doubt_since):
+                self.ending, self.receipt, self.sent_at, self._sent = ending, receipt, in_doubt_since, True
+            case events.Replaying(is_past):
+                self._is_past = is_past
+            case events.Restored(output, exit_code, lost, pane_exited, has_run):
+                self.phase, self.previous_status = Phase.ENDED, 0 if has_run else None
+                self.output, self.exit_code, self.lost, self.pane_exited = output, exit_code, lost, pane_exited
+            case events.InFolder(self.markers.nonce, folder):
+                self.folder = folder
             case events.Hello(self.markers.nonce, value):
                 self.hello = value
             case events.CommandStart(self.markers.nonce, previous_status):
@@ -102,18 +135,25 @@ class Job:
                 self.phase, self.seemed_over_at = Phase.SETTLING, at
             case events.BusyAgain() if self.phase is Phase.SETTLING:
                 self.phase, self.seemed_over_at = Phase.RUNNING, None
+            case events.BusyAgain():
+                self._outlived_log = self.lost is not None
             case events.CommandEnd(self.markers.nonce, exit_code):
+                self._start(0)
+                if self.lost == Loss.LAGS:  # it has arrived after all
+                    self.lost = None
                 self._end(exit_code)
             case events.NoMarkComing():
                 self._end(self._unmarked_exit_code())
             case events.PaneExited(exit_code):
-                self.pane_exited, self.lost = True, self.lost if self.markers.visible else None
+                if self.lost == Loss.PIPE_TAKEN and not self._outlived_log:  # it only ended with its pane
+                    self.lost = None
+                self.pane_exited = True
                 self._end(exit_code)
 
     def read_receipt(self) -> int | None:
         if self.receipt:
-            with suppress(OSError, ValueError):
-                return int(self.receipt.read_text())
+            with suppress(OSError, ValueError, IndexError):
+                return int(self.receipt.read_text().split()[0])
         return None
 
     def _start(self, previous_status: int) -> None:
@@ -124,10 +164,11 @@ class Job:
     def _end(self, exit_code: int | None) -> None:
         self.phase, self.exit_code = Phase.ENDED, exit_code
         self.output.close()
-        if self.receipt:
-            self.receipt.unlink(missing_ok=True)
+        self.ended_at = None if self._is_past else time.time()
 
     def _unmarked_exit_code(self) -> int | None:
+        if not self.started:
+            return None
         code = self.previous_status if self.ending is Ending.LEAVES else self.read_receipt()
         # In bash, a command that assigns PROMPT_COMMAND drops the hook that would report a Ctrl-C.
         hook_lost = self._interrupted and self.shell_pid and self.ending is Ending.NONE

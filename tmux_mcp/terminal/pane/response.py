@@ -27,7 +27,7 @@ class Response:
     streamed: bool = True  # False if the stream has gaps, so that the scrollback must serve
 
     def apply(self, event: Event) -> None:
-        if isinstance(event, Gap):
+        if isinstance(event, Gap) and event.what:
             self.streamed = False
             self.transcript.close()
         elif isinstance(event, Output) and self.streamed and (self.job is None or self.job.ended):

@@ -1,12 +1,16 @@
 """All that this server knows of one pane, shared by every call there."""
 
 import asyncio
+import math
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 
 import anyio
 
+from tmux_mcp.backends.logs.protocol import LogReader, logs_of
 from tmux_mcp.backends.protocol import Backend
 from tmux_mcp.errors import BackendFailure, NotFound, TmuxMcpError
 from tmux_mcp.model import Pane, Screen
@@ -14,9 +18,11 @@ from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.lines.pending import PendingLine
 from tmux_mcp.terminal.pane.cached_screen import CachedScreen
 from tmux_mcp.terminal.pane.events import Event, Gap, NoMarkComing, Output, PaneExited
+from tmux_mcp.terminal.pane.history import History
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.locks import LockFile, LockKind, PaneLock
 from tmux_mcp.terminal.pane.paste_mode import PasteMode
+from tmux_mcp.terminal.pane.replay import is_in, replayed
 from tmux_mcp.terminal.pane.response import Response
 from tmux_mcp.terminal.pane.stream import PaneStream
 
@@ -33,11 +39,13 @@ class Watch:
         hold: float,
         locks: LockFile | None = None,
         forget: Callable[[], object] = lambda: None,
+        history: History | None = None,
     ) -> None:
+        """Without a history, its jobs are not stored, and its log ends with this process."""
         self.pane_id = pane_id
         locks = locks or LockFile()
         self.input_lock, self.command_lock = PaneLock(LockKind.INPUT, locks), PaneLock(LockKind.COMMAND, locks)
-        self.stream = PaneStream(backend, pane_id, self._dispatch)
+        self.stream = PaneStream(logs_of(backend), pane_id, self._dispatch)
         self.jobs: list[Job] = []  # running, outermost first: `ssh host`, then a command there
         self.responses: dict[str, Response] = {}  # by client
         self.empty_prompts: dict[str, str] = {}  # what stood left and right of the cursor with nothing typed
@@ -48,6 +56,8 @@ class Watch:
         self.paste_mode = PasteMode()
         self.last_job_end = 0.0
         self._backend, self._hold, self._forget = backend, hold, forget
+        self._history, self._taking_up = history, anyio.Lock(fast_acquire=True)
+        self._told_folders: dict[str, tuple[int, str]] = {}  # by client, with the pane's process
         self._changed = anyio.Event()
         self._users = 0
         self._followed: list[Response] = []
@@ -66,10 +76,35 @@ class Watch:
             self._release_later()
 
     async def follow(self) -> None:
-        """Opens the stream, if the pane's output can be had."""
-        if not self.stream.is_open:
-            await self.stream.open()
+        """Opens the stream if the pane's output can be had, and takes up what other servers left running."""
+        if await self._open_stream():
+            await self.take_up_jobs()
+
+    async def take_up_jobs(self) -> None:
+        """Replays the jobs that other servers began here, and follows those that still run."""
+        if self._history is None:
+            return
+        with self.in_use():
+            async with self._taking_up:
+                if not (records := await self._history.unknown_unfinished(self.pane_id)):
+                    return
+                try:
+                    pane = (await self._backend.look(self.pane_id)).pane
+                except NotFound:
+                    pane = None
+                if any(is_in(record, pane) and record.beginning.log for record in records):
+                    await self._open_stream()
+                with self.stream.paused():
+                    for record in records:
+                        if job := await replayed(self._history, self.stream, record, pane):
+                            self.jobs = sorted([*self.jobs, job], key=lambda each: each.id or math.inf)
+
+    async def _open_stream(self) -> bool:
+        history = self._history
+        homes = history.log_homes() if history else [Path(tempfile.gettempdir())]
+        if had_to := await self.stream.open(homes, history.keep if history else 0):
             self.last_screen = None
+        return had_to
 
     async def changed(self, seconds: float) -> None:
         """Returns at the pane's next event, or after this long."""
@@ -93,11 +128,12 @@ class Watch:
     # The screen and the line being edited
 
     def saw(self, screen: Screen) -> None:
-        """A new process in the pane, after a respawn or a restart of tmux, owes nothing to the old one."""
-        for job in list(self.jobs):
-            if job.before.pane.pid != screen.pane.pid:
-                self.tell(job, PaneExited(job.read_receipt()))
         self.last_screen = screen
+
+    def is_news(self, client: str, pane: Pane, folder: str) -> bool:
+        """Whether the client has yet to be told that the pane's shell is in this folder. It then counts as told."""
+        before, self._told_folders[client] = self._told_folders.get(client), (pane.pid, folder)
+        return before != (pane.pid, folder)
 
     def may_type_in(self, pane: Pane) -> None:
         """Notes that this pane does not host the agent itself."""
@@ -142,8 +178,10 @@ class Watch:
         self.pending_line = PendingLine()
         self.record(job.client, response)
 
-    def abandon(self, job: Job) -> None:
+    async def abandon(self, job: Job, log: LogReader | None) -> None:
         """For a command that never reached the shell."""
+        if self._history:
+            await self._history.abandon(job, log)
         self.tell(job, NoMarkComing())
         del self.responses[job.client]
 
@@ -160,11 +198,17 @@ class Watch:
 
     def forget_ended_jobs(self) -> None:
         """A job that ends takes with it those that ran inside it."""
-        ended = next((at for at, job in enumerate(self.jobs) if job.ended), None)
-        if ended is not None:
-            for job in self.jobs[ended:]:
-                job.apply(PaneExited() if self.jobs[ended].pane_exited else NoMarkComing())
-            del self.jobs[ended:]
+        outer = None
+        for job in self.jobs:
+            if outer and job.started and job.before.pane.pid == outer.before.pane.pid:
+                job.apply(PaneExited() if outer.pane_exited else NoMarkComing())
+            elif job.ended and job.started:
+                outer = job
+        if ended := [job for job in self.jobs if job.ended]:
+            self.jobs = [job for job in self.jobs if not job.ended]
+            if self._history:
+                for job in ended:
+                    self._history.ended(job)
             self.last_job_end = time.monotonic()
             self.paste_mode.job_ended()
             self._wake()
@@ -215,7 +259,7 @@ class Watch:
         self._timer = asyncio.get_running_loop().call_later(self._hold * holds, self._release_if_unused)
 
     def _release_if_unused(self) -> None:
-        if self.jobs and self.stream.is_open:
+        if self.jobs and (self.stream.is_open or self.stream.is_interrupted):
             self._release_later()
         elif not self._users:
             self._releasing = asyncio.create_task(self._release())

@@ -68,6 +68,7 @@ class Readiness:
     async def _observe_soon(self) -> Observation:
         if self._observer.is_current:
             await self._watch.changed(timing.RECHECK)
+        self._observer.distrust_stream()
         return await self._observe()
 
     async def _observe(self, screen: Screen | None = None) -> Observation:
@@ -99,6 +100,7 @@ class Readiness:
             if shell
             else job.shell_pid is None and self._observer.quiet_for < timing.RELAYED_JOB_QUIET
             for job in self._watch.jobs
+            if job.started
         )
 
     def _may_become_ready(self, observation: Observation) -> bool:

@@ -67,6 +67,7 @@ def _values(plan: Plan) -> dict[str, str]:
         "NONCE": plan.markers.nonce,
         "START_FORMAT": "%s" + plan.markers.format(Kind.START),  # takes the display, then the previous status
         "END_FORMAT": plan.markers.format(Kind.END),  # takes the exit code
+        "FOLDER_FORMAT": plan.markers.format(Kind.FOLDER),  # takes the folder
     }
 
 
@@ -74,6 +75,7 @@ def _cases(plan: Plan) -> frozenset[Case]:
     holds = {
         Case.SUBSHELL: plan.ending is Ending.BY_ACCIDENT,
         Case.LEAVES: plan.ending is Ending.LEAVES,
+        Case.VISIBLE: plan.markers.visible,
         Case.CLEARS_ERREXIT: clears_errexit(plan.command),
     }
     return frozenset(case for case in holds if holds[case])

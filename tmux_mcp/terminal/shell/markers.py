@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 _INVISIBLE = "\x1b]7770;"  # a private OSC, which tmux drops from the screen and passes to a pipe
-_LONGEST_VALUE = 40
+_LONGEST_VALUE = 4096
 _LONGEST_NONCE = 32
 _OPENING = f"{_INVISIBLE}<".encode()
-_REST = re.compile(rb"(\w{1,%d}):([HSE])([\w,]{0,%d})>\x07" % (_LONGEST_NONCE, _LONGEST_VALUE))
+_REST = re.compile(rb"(\w{1,%d}):([HSEDY])([^\x00-\x1f]{0,%d})>\x07" % (_LONGEST_NONCE, _LONGEST_VALUE))
 _LONGEST_MARK = len(_OPENING) + _LONGEST_NONCE + _LONGEST_VALUE + 4
 
 
@@ -20,6 +20,8 @@ class Kind(StrEnum):
     HELLO = "H"  # a remote shell is ready for the script; the value says which shell
     START = "S"  # the value is the status of the command before
     END = "E"  # the value is the exit code
+    FOLDER = "D"  # the value is the folder that the shell is in, just before its end mark
+    SYNC = "Y"  # printed by a server, to learn when the log has caught up
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,10 @@ class Markers:
         return re.sub(rf"\n?\n?<{self.nonce}:E\d*>", "", text)
 
 
+def sync_mark(nonce: str) -> str:
+    return f"{_INVISIBLE}<{nonce}:{Kind.SYNC}>\x07"
+
+
 class MarkerReader:
     """Splits a stream into output and invisible markers, wherever its chunks happen to end."""
 
@@ -68,7 +74,7 @@ class MarkerReader:
             found = _REST.match(data, start + len(_OPENING))
             if found and self._nonce in (None, nonce := found[1].decode()):
                 yield data[passed:start]
-                yield Marker(Kind(found[2].decode()), found[3].decode(), nonce)
+                yield Marker(Kind(found[2].decode()), found[3].decode(errors="replace"), nonce)
                 passed = found.end()
             start = data.find(_OPENING, start + 1)
         start = data.rfind(b"\x1b", max(passed, len(data) - _LONGEST_MARK))

@@ -25,6 +25,7 @@ class Case(StrEnum):
     SUBSHELL = auto()  # it would end the shell by accident, so it gets a process of its own
     LEAVES = auto()  # it is a bare `exit`
     CLEARS_ERREXIT = auto()  # it has `set +e`, which is meant to last
+    VISIBLE = auto()  # its marks are printed on the screen
 
 
 class Template:

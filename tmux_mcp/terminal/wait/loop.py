@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tmux_mcp.errors import Ability, BackendFailure, NotFound, Step
 from tmux_mcp.model import Report, Status, Target
@@ -10,6 +11,7 @@ from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.output.renderer import LineRenderer
 from tmux_mcp.terminal.output.transcript import Transcript
+from tmux_mcp.terminal.pane.events import Loss
 from tmux_mcp.terminal.pane.job import Job, Phase
 from tmux_mcp.terminal.pane.response import Response
 from tmux_mcp.terminal.pane.watch import Watch
@@ -27,8 +29,8 @@ _TIMING = WaitTiming()
 
 async def wait_on_job(term: Terminal, job: Job, goal: Goal) -> Report:
     watch = term.watch(job.pane_id)
-    if watch.stream.failures and not job.ended:
-        await watch.follow()  # its end mark may be yet to come
+    if not job.ended:
+        await watch.stream.resume()
     return await Wait(term, watch, goal, job=job, pane_was_in_state=True).run()
 
 
@@ -64,7 +66,7 @@ class Wait:
         self._text = AwaitedText(goal.pattern, self._job, response)
         self._observer = Observer(term, watch)
         self._observation: Observation | None = None
-        self._pane_gone = False
+        self._pane_gone = self._lags = False
         self._began = self._looked_at = self._state_since = time.monotonic()
         self._check_link = watch.failure_check()
         self._pane_was_in_state = pane_was_in_state
@@ -82,7 +84,8 @@ class Wait:
                 raise BackendFailure(f"{failure.cause} What runs there goes on.", next_steps=[step]) from None
             seconds = time.monotonic() - self._began
             logger.debug("The wait on %s ended %s after %.3f s: %s", pane_id, done.status, seconds, done.why)
-            return reply(done.status, pane_id, job, self._text, self._observation, pane_gone=self._pane_gone)
+            report = reply(done.status, pane_id, job, self._text, self._observation, pane_gone=self._pane_gone)
+            return replace(report, facts=report.facts | {"lost": Loss.LAGS}) if self._lags else report
 
     async def _until_done(self) -> Done:
         if self._pane_was_in_state and not (self._job and self._job.ended and not self._response):
@@ -90,10 +93,18 @@ class Wait:
         while True:
             now = time.monotonic()
             step = next_step(self._goal, self._progress(now), now, _TIMING)
-            if isinstance(step, Done):
+            if isinstance(step, Done) and (not step.rests_on_silence or await self._is_really_silent()):
                 return step
             self._check_link()
             await (self._watch.changed(step.until - now) if isinstance(step, Sleep) else self._observe())
+
+    async def _is_really_silent(self) -> bool:
+        """False if the log was behind, and has brought more. One that is stuck ends the wait, which then says so."""
+        stream, chunks = self._watch.stream, self._watch.stream.chunks
+        assert self._observation
+        caught_up = await stream.catch_up(self._observation.screen.pane)
+        self._lags = not caught_up and stream.chunks == chunks
+        return stream.chunks == chunks
 
     def _progress(self, now: float) -> Progress:
         job, last, streamed = self._job, self._observation, self._watch.stream.is_open
@@ -108,7 +119,7 @@ class Wait:
             pane_gone=self._pane_gone,
             on_job_alone=self._response is None,
             has_job=job is not None,
-            job_settling=job is not None and job.phase is Phase.SETTLING,
+            job_settling=job is not None and job.phase in (Phase.STARTING, Phase.SETTLING),
             job_status=job.status if job else None,
             streamed=streamed,
             polled=not streamed or any(each.markers.visible for each in self._watch.jobs),
@@ -140,4 +151,4 @@ def _job_behind(response: Response, running: Sequence[Job], client: str, goal: G
     # A job that has ended cannot bring the awaited text or quiet, but something it left running may.
     if own and (not own.ended or not (own.end_reported or goal.pattern or goal.idle)):
         return own
-    return next((job for job in reversed(running) if job.client == client), None)
+    return next((job for job in reversed(running) if job.started and job.belongs_to(client)), None)

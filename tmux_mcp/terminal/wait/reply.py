@@ -2,7 +2,7 @@
 
 from tmux_mcp.model import Facts, Report, Status
 from tmux_mcp.terminal.output.clipping import clip
-from tmux_mcp.terminal.pane.events import Reported
+from tmux_mcp.terminal.pane.events import Loss, Reported
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.wait.text import AwaitedText
@@ -46,5 +46,5 @@ def _response(text: AwaitedText, job: Job | None, pane_gone: bool) -> Report:
         return Report(printed.facts, printed.text.lstrip(" ").lstrip("\n").rstrip())
     lines = "\n".join(text.on_screen.lines)
     shown = clip(job.markers.removed_from(lines) if job else lines)
-    lost: Facts = {} if text.on_screen.complete else {"lost": "start_of_output_left_the_scrollback"}
+    lost: Facts = {} if text.on_screen.complete else {"lost": Loss.LEFT_THE_SCROLLBACK}
     return Report(lost | shown.facts, shown.text)

@@ -39,7 +39,7 @@ class Progress:
     pane_gone: bool = False
     on_job_alone: bool = False  # rather than on all that the pane printed since the client typed
     has_job: bool = False
-    job_settling: bool = False
+    job_settling: bool = False  # it is in doubt whether it has ended, or has begun
     job_status: Status | None = None
     streamed: bool = True  # output comes as it is printed, and so quiet needs no look
     polled: bool = False  # what is awaited shows only on the screen
@@ -51,6 +51,7 @@ class Done:
 
     status: Status
     why: str
+    rests_on_silence: bool = False  # so it holds only if the log is not behind
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,11 @@ def _by_state(goal: Goal, progress: Progress, timing: WaitTiming) -> Done | None
     if progress.looked_at - progress.quiet_since < (timing.quiet_when_sure if sure else timing.quiet_when_unsure):
         return None
     evidence = "the system" if state.sure else "the screen alone"
-    return Done(status, f"{state.program} is quiet, and in state {state.activity.name} by {evidence}")
+    return Done(
+        status,
+        f"{state.program} is quiet, and in state {state.activity.name} by {evidence}",
+        status is not Status.FULLSCREEN,
+    )
 
 
 def _by_quiet(goal: Goal, progress: Progress, now: float, timing: WaitTiming) -> Done | None:
@@ -114,7 +119,7 @@ def _by_quiet(goal: Goal, progress: Progress, now: float, timing: WaitTiming) ->
     else:
         return None
     is_over = confirmed and now - progress.quiet_since >= enough
-    return Done(Status.IDLE, f"nothing was printed for {enough:g} s") if is_over else None
+    return Done(Status.IDLE, f"nothing was printed for {enough:g} s", True) if is_over else None
 
 
 def _two_looks_agree(progress: Progress) -> bool:

@@ -1,0 +1,92 @@
+# The command of a pane's pipe: keeps the pane's output in this folder for as long as someone may want it.
+# $1 is the seconds for which to go on for a job while no server reads; 0 leaves nothing behind.
+#
+#   0, 4194371, ...  the output, each file named after its offset in the whole
+#   index            a line for each of those files, and for the end, which wakes a reader on another machine
+#   readers          a FIFO that each server holds open. A line in it is the seconds to linger once they are gone
+#   alive            a FIFO that is held open while output is copied; renamed `broken` if that fails
+#   job.NONCE        for each job whose result no server has stored yet
+#
+# The pipe is two-way, so tmux frees it as soon as the copying ends.
+
+PATH=$PATH:/bin:/usr/bin LC_ALL=C
+export PATH LC_ALL
+umask 077
+longest=$1 file_bytes=4194304 kept_bytes=67108864 pause=2 start_seconds=10
+
+copy() {
+  trap 'kill -9 $!; exit' TERM
+  start=0 size=0
+  set -- 0
+  : >>0
+  while :; do
+    dd bs=65536 count=256 <&3 >>"$start" &
+    wait $! || { mv alive broken; break; }
+    before=$size size=$(wc -c <"$start")
+    [ $size -gt $before ] || break
+    if [ $size -ge $file_bytes ]; then
+      start=$((start + size)) size=0
+      true >>"$start"
+      echo "$start" >>index
+      set -- "$@" "$start"
+      while [ $((start - $2)) -ge $kept_bytes ]; do rm -f "$1"; shift; done
+    fi
+  done
+  rm -f alive
+  echo end >>index
+}
+
+# Blocks, at no cost, until the last server has let go, however it ends.
+await_no_readers() {
+  while read -r seconds <&5; do linger=$seconds alone=0; done
+}
+
+# False once the job's end mark is in the log, or if it never began, as its server was killed before it typed.
+may_run() {
+  cat $(tail -n 2 index) </dev/null | grep -q "<${1#job.}:E" && return 1
+  case $begun in *" $1 "*) return ;; esac
+  [ "$alone" -lt "$start_seconds" ] && return
+  { [ ! -f 0 ] || cat [0-9]* | grep -q "<${1#job.}:S"; } && begun="$begun $1 "
+}
+
+is_wanted() {
+  [ -p alive ] || return 1
+  [ "$alone" -lt "$linger" ] && return
+  [ "$alone" -lt "$longest" ] || return 1
+  for job in job.*; do
+    [ -f "$job" ] || continue
+    case $ended in *" $job "*) continue ;; esac
+    may_run "$job" && return
+    ended="$ended $job "
+  done
+  return 1
+}
+
+exec 3<&0 </dev/null 4<>readers 5<readers 4>&- 6<>alive
+echo $$ >pid
+(exec 5<&-; copy) &
+copier=$!
+exec 3<&- 6>&-
+
+linger=0 alone=0 begun= ended=
+while :; do
+  await_no_readers
+  if is_wanted; then
+    sleep $pause
+    alone=$((alone + pause))
+    continue
+  fi
+  # No server can join under this name. One that joined just before is waited for.
+  mv readers closing
+  await_no_readers
+  is_wanted || break
+  mv closing readers
+done
+
+[ -p alive ] && kill "$copier"
+wait
+rm -f alive closing pid
+for job in job.*; do
+  [ -f "$job" ] && [ "$longest" -gt 0 ] && exit
+done
+rm -rf "$PWD"

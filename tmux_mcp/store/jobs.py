@@ -1,0 +1,201 @@
+"""The SQLite file that issues job ids and holds each job's result, and the files that hold their output."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass, fields
+from pathlib import Path
+
+from tmux_mcp.store.database import Database, Schema
+
+OUTPUT_PREFIX = "job-"
+JOBS_KEPT = 1000
+
+_UNFINISHED_SECONDS = 30 * 86_400  # for a job whose end no server ever saw
+_UNCLAIMED_FILE_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Beginning:
+    """What is known of a job before it is typed, and is enough for any server to take it up."""
+
+    owner: str
+    place: str  # which tmux: its machine and socket
+    pane_id: str
+    session: str
+    server_pid: int
+    pane_pid: int
+    shell_pid: int | None
+    command: str
+    cwd: str | None
+    started: float
+    nonce: str
+    ending: str
+    prompt: str
+    alternate_screen: bool
+    log: str | None  # None if its marks are on the screen
+    log_offset: int
+    receipt: str | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a job ended, and where its output is."""
+
+    status: str
+    exit_code: int | None
+    ended: float | None  # None if no server was there to see when
+    has_run: bool
+    lost: str | None
+    dropped_frames: int
+    lost_lines: int
+    lost_bytes: int
+    lines: int
+    bytes: int
+    output: str | None  # the file's name
+    expires: float
+
+
+@dataclass(frozen=True)
+class Record:
+    """One stored job."""
+
+    id: int
+    beginning: Beginning
+    result: Result | None
+
+
+_BEGINNING, _RESULT = ([field.name for field in fields(each)] for each in (Beginning, Result))
+
+# Spelt out, as a change to the classes above must not change what version 1 means.
+_SCHEMA = Schema(
+    "jobs.sqlite3",
+    "job store",
+    version=1,
+    statements=(
+        "CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT, place TEXT, pane_id TEXT, session TEXT,"
+        " server_pid INTEGER, pane_pid INTEGER, shell_pid INTEGER, command TEXT, cwd TEXT, started REAL, nonce TEXT,"
+        " ending TEXT, prompt TEXT, alternate_screen INTEGER, log TEXT, log_offset INTEGER, receipt TEXT,"
+        " status TEXT, exit_code INTEGER, ended REAL, has_run INTEGER, lost TEXT, dropped_frames INTEGER,"
+        " lost_lines INTEGER, lost_bytes INTEGER, lines INTEGER, bytes INTEGER, output TEXT, expires REAL)",
+        "CREATE INDEX unfinished ON jobs (pane_id) WHERE status IS NULL",
+    ),
+)
+
+
+class JobStore:
+    """The jobs of all servers that share a state folder. Its methods raise StoreFailure."""
+
+    def __init__(self, folder: Path) -> None:
+        self.output_folder = folder / "output"
+        self._database = Database(folder, _SCHEMA)
+
+    def make_output_folder(self) -> Path:
+        self.output_folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+        self.output_folder.mkdir(0o700, exist_ok=True)
+        return self.output_folder
+
+    async def add(self, beginning: Beginning) -> int:
+        insert = f"INSERT INTO jobs ({', '.join(_BEGINNING)}) VALUES ({', '.join('?' * len(_BEGINNING))})"
+        values = tuple(vars(beginning).values())
+        return await self._database.transaction(lambda db: db.execute(insert, values).lastrowid or 0)
+
+    async def finish(self, number: int, result: Result) -> bool:
+        """False if the job is forgotten, or another server has stored a result that is no worse."""
+
+        def update(db: sqlite3.Connection) -> bool:
+            known = _select(db, "id = ?", [number])
+            old = known[0].result if known else None
+            if not known or (old and _worth(old) >= _worth(result)):
+                return False
+            columns = ", ".join(f"{name} = ?" for name in _RESULT)
+            db.execute(f"UPDATE jobs SET {columns} WHERE id = ?", (*astuple(result), number))
+            self._unlink(old.output if old else None)
+            return True
+
+        return await self._database.transaction(update)
+
+    async def remove(self, number: int) -> None:
+        await self._database.transaction(lambda db: db.execute("DELETE FROM jobs WHERE id = ?", [number]))
+
+    async def get(self, number: int) -> Record | None:
+        found = await self._find("id = ?", [number]) if 0 < number < 1 << 63 else []
+        return found[0] if found else None
+
+    async def unfinished(self, place: str, pane_id: str | None = None) -> list[Record]:
+        in_pane = " AND pane_id = ?" if pane_id else ""
+        return await self._find(f"status IS NULL AND place = ?{in_pane}", [place, *filter(None, [pane_id])])
+
+    async def everything(self) -> list[Record]:
+        return await self._find("1", [])
+
+    async def sweep(self, room: int, removed_logs: Sequence[str]) -> None:
+        """Removes the jobs that are past their time or too many, and the oldest output that does not fit."""
+
+        def sweep(db: sqlite3.Connection) -> bool:
+            now, before = time.time(), db.total_changes
+            db.executemany("DELETE FROM jobs WHERE status IS NULL AND log = ?", [[each] for each in removed_logs])
+            db.execute(
+                "DELETE FROM jobs WHERE expires < ? OR (status IS NULL AND started < ?) OR id IN"
+                " (SELECT id FROM jobs WHERE status NOT NULL ORDER BY id DESC LIMIT -1 OFFSET ?)",
+                (now, now - _UNFINISHED_SECONDS, JOBS_KEPT),
+            )
+            removed, used = db.total_changes > before, 0
+            kept: set[str] = set()
+            outputs = db.execute("SELECT id, output, bytes FROM jobs WHERE output NOT NULL ORDER BY id DESC").fetchall()
+            for number, name, size in outputs:
+                used += size
+                if used <= room or not kept:
+                    kept.add(name)
+                else:
+                    db.execute("UPDATE jobs SET output = NULL WHERE id = ?", [number])
+            being_stored = {number for (number,) in db.execute("SELECT id FROM jobs WHERE status IS NULL")}
+            self._remove_output(lambda path: path.name not in kept and not _is_being_written(path, being_stored))
+            return removed
+
+        if self._database.path.exists() and await self._database.transaction(sweep):
+            self._database.scrub()
+
+    async def forget(self) -> int:
+        """Returns how many jobs there were. Their ids are still never used again."""
+        self._remove_output(lambda path: True)
+        if not self._database.path.exists():
+            return 0
+        count = await self._database.transaction(lambda db: db.execute("DELETE FROM jobs").rowcount)
+        self._database.scrub()
+        return count
+
+    def close(self) -> None:
+        self._database.close()
+
+    async def _find(self, condition: str, values: list[object]) -> list[Record]:
+        if not self._database.path.exists():
+            return []
+        unexpired = f"{condition} AND (expires IS NULL OR expires >= ?)"
+        return await self._database.query(lambda db: _select(db, unexpired, [*values, time.time()]))
+
+    def _remove_output(self, is_unwanted: Callable[[Path], bool]) -> None:
+        for path in self.output_folder.glob(f"{OUTPUT_PREFIX}*"):
+            with suppress(OSError, ValueError):
+                if is_unwanted(path):
+                    path.unlink()
+
+    def _unlink(self, name: str | None) -> None:
+        if name:
+            (self.output_folder / name).unlink(missing_ok=True)
+
+
+def _select(db: sqlite3.Connection, condition: str, values: list[object]) -> list[Record]:
+    rows = db.execute(f"SELECT id, {', '.join(_BEGINNING + _RESULT)} FROM jobs WHERE {condition} ORDER BY id", values)
+    split = 1 + len(_BEGINNING)
+    return [Record(row[0], Beginning(*row[1:split]), Result(*row[split:]) if row[split] else None) for row in rows]
+
+
+def _worth(result: Result) -> tuple[bool, ...]:
+    return result.status == "finished", result.lost is None, result.output is not None, result.ended is not None
+
+
+def _is_being_written(path: Path, unfinished: set[int]) -> bool:
+    """A server writes the file first, and the row after."""
+    return int(path.name.split("-")[1]) in unfinished and time.time() - path.stat().st_mtime < _UNCLAIMED_FILE_SECONDS

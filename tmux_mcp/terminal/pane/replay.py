@@ -1,0 +1,41 @@
+"""Works out what became of a job that another server began."""
+
+from typing import TYPE_CHECKING
+
+from tmux_mcp.model import Pane
+from tmux_mcp.terminal.pane.events import NoMarkComing, PaneExited, Replaying
+from tmux_mcp.terminal.pane.history import History
+from tmux_mcp.terminal.pane.job import Job
+from tmux_mcp.terminal.pane.stream import PaneStream
+
+if TYPE_CHECKING:
+    from tmux_mcp.store.jobs import Record
+
+
+def is_in(record: "Record", pane: Pane | None) -> bool:
+    """Whether the pane that has the job's pane's id is still the one that it ran in."""
+    return pane is not None and (pane.server_pid, pane.pid) == (record.beginning.server_pid, record.beginning.pane_pid)
+
+
+async def replayed(history: History, stream: PaneStream, record: "Record", pane: Pane | None) -> Job | None:
+    """The job if it still runs, as of the stream's position. Call it while the stream is paused."""
+    job, began = history.job_of(record), record.beginning
+    job.apply(Replaying(True))
+    if began.log:
+        await stream.replay(began.log, began.log_offset, job.apply, lambda: job.ended)
+    if job.lost:
+        # The server that began it may have just stored it, and so let its log go.
+        now = await history.record(record.id)
+        if now is None or now.result:
+            job.output.discard()
+            return None
+        if job.read_receipt() is not None and not (stream.log and stream.log.folder == began.log):
+            job.apply(NoMarkComing())
+    if not is_in(record, pane):
+        job.apply(PaneExited(job.read_receipt()))
+    job.apply(Replaying(False))
+    history.take_up(job, record)
+    if job.ended:
+        history.ended(job)
+        return None
+    return job
