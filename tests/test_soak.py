@@ -21,7 +21,8 @@ def test_a_short_soak(monkeypatch):
     with private_tmux() as private:
         world = anyio.run(soak, private, 480, 4, 1)
     assert world.faults == []
-    assert min(world.counts[harm] for harm in ("pane died", "tmux restarted", "call cancelled", "server killed")) > 0
+    met = ("pane died", "tmux restarted", "call cancelled", "server killed", "server stopped", "stored jobs checked")
+    assert min(world.counts[each] for each in met) > 0
 
 
 def test_two_servers_take_turns_at_one_pane(tmux, pane, home):

@@ -12,11 +12,12 @@ from dataclasses import dataclass
 import anyio
 from mcp.shared.exceptions import MCPError
 
-from benchmarks.soak.world import SHARED_SHELLS, SINK, Promise, World, open_descriptors
+from benchmarks.soak.world import SHARED_SHELLS, SINK, Expected, Promise, World, open_descriptors
 
 _HANG_SECONDS = 60
 _MOST_DESCRIPTORS = 40
 _CANCELS, _KILLS = 0.04, 0.003  # of all calls
+_ORPHANS_KILLED = 0.2  # the servers of the others are stopped for a while
 _TOKEN = re.compile(r"\bT\d+x\d+\b")
 
 
@@ -48,15 +49,19 @@ class Client:
         self._chance = random.Random(f"{seed}/{number}")
         self._tokens = (f"T{number}x{serial}" for serial in itertools.count())
         self._upset = False  # a cancel or a kill may have left something running in its own pane
+        self._orphan: tuple[int, Expected] | None = None  # a job whose server was killed or stopped under it
+        self._unsure: list[Expected] = []  # of calls that were cut short
         self.calls = 0
 
     async def work(self, calls: int) -> None:
         works = [self._run] * 8 + [self._type] * 4 + [self._wait, self._interrupt, self._list, self._search]
+        works += [self._outlive, self._read_back, self._read_back]
         while self.calls < calls:
             async with self._world.tmux.client_with_pid() as (self._server, self._pid):
                 try:
                     while self.calls < calls:
                         try:
+                            await self._collect_orphan()
                             await self._settle()
                             await self._chance.choice(works)()
                         except Cancelled:
@@ -73,14 +78,75 @@ class Client:
         code, lines = chance.randrange(256), chance.choice([0, 0, 3, 40, 600])
         pause = chance.choice(["", "", "", "sleep 0.05; "])
         command = f"echo {token} >>ran.log; echo é {token}; {pause}seq {lines}; printf {token}; (exit {code})"
-        reply = await self._promising(token, session, "tmux_run_command", command=command)
         expected = "\n".join([f"é {token}", *map(str, range(1, lines + 1)), token])
+        reply = await self._start_job(token, Expected(session, began, code, expected), command)
         if reply.facts.get("status") == "finished" and "lost" not in reply.facts:
             self._expect((reply.facts["exit_code"], reply.text) == (str(code), expected), reply)
         else:
             self._excuse(session, began, reply)
             self._expect(reply.failed or set(_TOKEN.findall(reply.text)) <= {token}, reply)
             self._expect(reply.facts.get("status") != "finished" or reply.facts["exit_code"] == str(code), reply)
+
+    async def _outlive(self) -> None:
+        """The job's output comes while its server is dead or stopped."""
+        token, code, lines = next(self._tokens), self._chance.randrange(256), self._chance.choice([1, 2500])
+        text = "\n".join(["up", *map(str, range(1, lines + 1)), token])
+        expected = Expected(self._own, time.monotonic(), code, text)
+        command = f"echo {token} >>ran.log; echo up; sleep 0.15; seq {lines}; echo {token}; (exit {code})"
+        reply = await self._start_job(token, expected, command, wait_for="up")
+        if "job" not in reply.facts:
+            self._excuse(self._own, expected.began, reply)
+            return
+        self._orphan = int(reply.facts["job"]), expected
+        if self._chance.random() < _ORPHANS_KILLED:
+            self._kill_server()
+        self._world.counts["server stopped"] += 1
+        os.kill(self._pid, signal.SIGSTOP)
+        try:
+            await anyio.sleep(self._chance.uniform(0.1, 0.5))
+        finally:
+            os.kill(self._pid, signal.SIGCONT)
+
+    async def _collect_orphan(self) -> None:
+        if self._orphan:
+            job, expected = self._orphan
+            await self._call("tmux_wait", job=job)
+            self._check_job(await self._call("tmux_read_output", job=job), expected, may_run=False)
+            self._orphan = None
+
+    async def _read_back(self) -> None:
+        """A job of any client, also one whose call never returned."""
+        began, listed = time.monotonic(), await self._call("tmux_list_jobs", limit=30)
+        if listed.failed:
+            self._expect(self._world.any_harmed(began), listed)
+        elif jobs := json.loads(listed.raw):
+            job = self._chance.choice(jobs)
+            token = _TOKEN.search(job["command"])
+            if expected := self._world.jobs.get(token[0] if token else ""):
+                self._check_job(await self._call("tmux_read_output", job=job["job"]), expected, may_run=True)
+
+    def _check_job(self, reply: Reply, expected: Expected, *, may_run: bool) -> None:
+        facts = reply.facts
+        self._world.counts["stored jobs checked"] += 1
+        if (facts.get("exit_code"), reply.text, facts.get("lost")) == (str(expected.code), expected.text, None):
+            return
+        if facts.get("note") == "never_started" or (may_run and facts.get("status") == "running"):
+            self._expect(expected.text.startswith(reply.text) or expected.interrupted, reply)
+        elif not expected.interrupted:
+            self._expect(facts.get("status") != "finished" or "lost" in facts, reply)
+            self._excuse(expected.session, expected.began, reply)
+
+    async def _start_job(self, token: str, expected: Expected, command: str, **arguments: object) -> Reply:
+        self._world.jobs[token] = expected
+        self._unsure.append(expected)
+        reply = await self._promising(token, expected.session, "tmux_run_command", command=command, **arguments)
+        self._unsure.remove(expected)
+        return reply
+
+    def _kill_server(self) -> None:
+        self._world.counts["server killed"] += 1
+        os.kill(self._pid, signal.SIGKILL)
+        raise Killed
 
     async def _type(self) -> None:
         token, began = next(self._tokens), time.monotonic()
@@ -125,6 +191,9 @@ class Client:
     async def _settle(self) -> None:
         """As an agent would after a call whose end it did not see."""
         if self._upset:
+            while self._unsure:
+                expected = self._unsure.pop()
+                expected.interrupted = expected.session == self._own
             await self._call("tmux_press_keys", session_name=self._own, keys=["C-c"])
             self._upset = False
 
@@ -156,9 +225,7 @@ class Client:
         if fate >= _CANCELS + _KILLS:
             self._fault(f"{tool} hung")
         elif fate < _KILLS:
-            self._world.counts["server killed"] += 1
-            os.kill(self._pid, signal.SIGKILL)
-            raise Killed
+            self._kill_server()
         self._world.counts["call cancelled"] += 1
         raise Cancelled
 

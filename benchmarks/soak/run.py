@@ -1,5 +1,9 @@
 import itertools
 import random
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 import anyio
 
@@ -9,7 +13,17 @@ from benchmarks.soak.world import World
 
 _HARMS = ("pane closed", "pane died", "tmux restarted", "pane died", "pane closed", "pane died")
 _CALLS_BETWEEN_HARMS = 80
-_TIDY_SECONDS = 10
+_TIDY_SECONDS = 30
+
+
+@contextmanager
+def machine_under_load(processes: int) -> Iterator[None]:
+    """Each spins until its input ends, and so never outlives the soak."""
+    spin = "import select, sys\nwhile not select.select([sys.stdin], [], [], 0)[0]: sum(range(100_000))"
+    with ExitStack() as stack:
+        for _ in range(processes):
+            stack.enter_context(subprocess.Popen([sys.executable, "-c", spin], stdin=subprocess.PIPE))
+        yield
 
 
 async def soak(tmux: PrivateTmux, calls: int, client_count: int, seed: int) -> World:

@@ -30,12 +30,24 @@ class Promise:
     at: float
 
 
+@dataclass(eq=False)
+class Expected:
+    """The right result of a job."""
+
+    session: str
+    began: float
+    code: int
+    text: str
+    interrupted: bool = False  # its client may have pressed Ctrl-C
+
+
 class World:
     def __init__(self, tmux: PrivateTmux, own_shells: list[str]) -> None:
         self.tmux, self.sessions = tmux, [*own_shells, *SHARED_SHELLS, SINK]
         self.counts: Counter[str] = Counter()
         self.faults: list[str] = []
         self.promises: list[Promise] = []
+        self.jobs: dict[str, Expected] = {}  # by token
         self._harm: dict[str, list[list[float]]] = defaultdict(list)  # by session: from when to when
         self._tmux_pid = ""
 
