@@ -121,7 +121,7 @@ def test_rules_see_validated_values_and_no_defaults(governed, pane):
 
 def test_a_hidden_tool_is_neither_listed_nor_suggested(governed):
     agent = governed("hide: [tmux_kill_session]")
-    assert len(agent.tools()) == 16
+    assert len(agent.tools()) == 17
     assert "(hidden)" in agent.denial("tmux_kill_session")
     assert "tmux_kill_session" not in agent.error("tmux_kill_sesion") + agent.error("x")
 
@@ -170,10 +170,10 @@ def test_the_client_hears_when_a_reload_hides_a_tool(tmux, home):
 
     (home / "p.yaml").write_text("version: 1")
     with over_stdio(*tmux.flags, env={"TMUX_MCP_POLICY": str(home / "p.yaml")}, message_handler=listen) as agent:
-        assert len(agent.tools()) == 17
+        assert len(agent.tools()) == 18
         (home / "p.yaml").write_text("hide: [tmux_search]")
         until(lambda: agent("tmux_list_panes") and "notifications/tools/list_changed" in heard)
-        assert len(agent.tools()) == 16
+        assert len(agent.tools()) == 17
 
 
 @pytest.mark.parametrize("text", [None, "", "tools: 3"])

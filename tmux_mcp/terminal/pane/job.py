@@ -152,8 +152,8 @@ class Job:
 
     def read_receipt(self) -> int | None:
         if self.receipt:
-            with suppress(OSError, ValueError, IndexError):
-                return int(self.receipt.read_text().split()[0])
+            with suppress(OSError, ValueError):
+                return int(self.receipt.read_text())
         return None
 
     def _start(self, previous_status: int) -> None:

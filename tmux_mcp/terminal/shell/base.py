@@ -64,6 +64,7 @@ def _values(plan: Plan) -> dict[str, str]:
         "COMMAND": " " + plan.command,  # the space keeps a leading dash from being an option
         "DISPLAY": plan.display,
         "RECEIPT": plan.receipt,
+        "RECEIPT_FOLDER": plan.receipt.rpartition("/")[0] or ".",  # which may be gone by the end
         "NONCE": plan.markers.nonce,
         "START_FORMAT": "%s" + plan.markers.format(Kind.START),  # takes the display, then the previous status
         "END_FORMAT": plan.markers.format(Kind.END),  # takes the exit code

@@ -5,7 +5,7 @@
 function _tmux_mcp_end --on-event fish_postexec
   set -l code $status
   # The receipt has room for this even on a full disk. A control character in the folder would end its mark early.
-  test -f @RECEIPT@; and builtin printf ' %s' $code >>@RECEIPT@
+  test -d @RECEIPT_FOLDER@; and builtin printf %s $code >>@RECEIPT@
   string match -qr '[[:cntrl:]]' -- $PWD; or builtin printf @FOLDER_FORMAT@ $PWD >/dev/tty  #unless visible
   builtin printf @END_FORMAT@ $code >/dev/tty
   functions -e _tmux_mcp_end

@@ -4,7 +4,7 @@
 # Reports the exit code ($1) and removes all that this script added. $2 is the shell's options before the command.
 _tmux_mcp_finish() {
   # The receipt has room for this even on a full disk. A control character in the folder would end its mark early.
-  { [ -f @RECEIPT@ ] && builtin printf ' %s' "$1" >>@RECEIPT@; } 2>/dev/null
+  { builtin printf %s "$1" >>|@RECEIPT@; } 2>/dev/null
   case ${PWD-} in ''|*[[:cntrl:]]*) ;; *) builtin printf @FOLDER_FORMAT@ "$PWD" >/dev/tty ;; esac  #unless visible
   builtin printf @END_FORMAT@ "$1" >/dev/tty
   unset _tmux_mcp; unset -f _tmux_mcp_finish _tmux_mcp_end
