@@ -34,12 +34,24 @@ def build_guard(settings: Settings, offered: Offered, *, enforcing: bool = True,
     if audit:
         audit.check()
     options = f" --state-dir {shlex.quote(str(settings.state_path))}" if settings.state_dir else ""
-    state = [database.path.with_name(database.path.name + suffix) for suffix in ("", "-wal", "-shm")]
-    own_files = (*state, *generations(settings.audit_path or settings.default_audit_path))
+    own_files = (*_with_journals(database.path), *generations(settings.audit_path or settings.default_audit_path))
     # A folder that the person also works in cannot be off limits as a whole.
     if not any(folder.is_relative_to(settings.state_path) for folder in (Path.cwd(), Path.home())):
         own_files += (settings.state_path,)
-    return Guard(source, ledger, Requests(database, clock), audit, clock, own_files, options)
+    return Guard(source, ledger, Requests(database, clock), audit, clock, own_files, options, _job_files(settings))
+
+
+def _job_files(settings: Settings) -> tuple[Path, ...]:
+    """They hold every session's output, unredacted."""
+    folders = [settings.state_path]
+    usual = Path.home() / ".local/state/tmux-mcp"  # on the other machine, or of a server with no --state-dir
+    if settings.ssh or usual.exists():
+        folders.append(usual)
+    return tuple(path for folder in folders for path in (*_with_journals(folder / "jobs.sqlite3"), folder / "output"))
+
+
+def _with_journals(database: Path) -> list[Path]:
+    return [database.with_name(database.name + suffix) for suffix in ("", "-wal", "-shm", "-journal")]
 
 
 def open_requests(settings: Settings) -> Requests:

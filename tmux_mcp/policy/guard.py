@@ -36,6 +36,7 @@ class Guard:
     clock: Clock
     own_files: tuple[Path, ...] = ()  # besides the policy
     approve_options: str = ""  # what `tmux-mcp approve` needs to find this server's requests
+    private_files: tuple[Path, ...] = ()  # what may not even be read
 
     @property
     def policy(self) -> Policy:
@@ -127,8 +128,9 @@ class Guard:
 
         parts = [part for submission in action.submissions for part in typed.parts_of(submission)]
         own_files = [self.source.path, *self.own_files]
+        named = [part for submission in action.submissions for part in protection.unjudged_names(submission.text)]
         decisions = [
-            *protection.refusals(policy, parts, own_files, action.folders),
+            *protection.refusals(policy, [*parts, *named], own_files, action.folders, self.private_files),
             *typed.verdicts(policy.commands, parts),
         ]
         strictest = max(decisions, key=lambda decision: decision.verdict, default=None)

@@ -1,16 +1,20 @@
-"""Refuses commands with which an agent could approve its own calls, rewrite the policy or bypass it."""
+"""Refuses commands with which an agent could approve its own calls, rewrite the policy, or read round it."""
 
 import itertools
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from tmux_mcp.policy.commands.model import CommandClass, Part
+from tmux_mcp.policy.commands.syntax.grammar import group
+from tmux_mcp.policy.commands.syntax.scanner import Scanner
+from tmux_mcp.policy.commands.syntax.tokens import Budget, Findings, Token, TooComplex
 from tmux_mcp.policy.model import Decision, Policy, Verdict
 
-_OUR_NAME = re.compile(r"(?:.*/)?tmux[-_]mcp(?:[@=.].*)?")
+_OUR_NAME = re.compile(r"(?:.*/|-[A-Za-z]*m)?tmux[-_]mcp(?:[@=.].*)?")
 _LAUNCHERS = re.compile(r"uvx?|pipx|python[\d.]*")
 _ONLY_PRINTS = "--help"  # stands for any call that does no more
 _HARMLESS_SUBCOMMANDS = {
@@ -24,8 +28,8 @@ _HARMLESS_SUBCOMMANDS = {
     "explain",
     "doctor",
 }
-_OVERRULING_SUBCOMMANDS = {"approve", "reject", "call", "install"}
-_TAKES_VALUE = re.compile(r"-c|--(?!(?:print|remove|force)$)[^=]+")
+_OVERRULING_SUBCOMMANDS = {"approve", "reject", "call", "install", "jobs"}
+_TAKES_VALUE = re.compile(r"-c|--(?!(?:print|remove|force|forget)$)[^=]+")
 _COPIERS = {"cp", "mv", "ln", "install", "rsync"}
 _TAKE_WHOLE_FOLDERS = {"rm", "mv", "trash", "trash-put"}
 _CHANGE_WHAT_GLOBS_NAME = (
@@ -33,13 +37,38 @@ _CHANGE_WHAT_GLOBS_NAME = (
 )
 _QUOTED_OR_ASSIGNED = re.compile(r"""['"]([^'"]+)['"]|^[\w-]+=(.+)|^-[A-Za-z](.+)""")
 _MOST_FOLDERS = 20
+_MOST_ALTERNATIVES = 64
+_DEEPEST_GLOB = 6
+
+_GREPS = {"grep", "egrep", "fgrep", "zgrep", "ggrep", "ugrep"}
+_SKIP_HIDDEN_FOLDERS = {"rg", "ag", "fd", "fdfind"}
+_SEARCHERS = _GREPS | _SKIP_HIDDEN_FOLDERS | {"rgrep", "ack"}
+_FINDERS = {"find", "gfind", "fd", "fdfind"}
+_ALWAYS_DESCEND = {
+    *("rg", "ag", "ack", "rgrep", "tar", "gtar", "bsdtar", "pax", "zip", "7z", "7za", "7zz", "jar"),
+    *("rsync", "rclone", "ditto", "diff", "ln"),
+}
+_DESCEND_IF_ASKED = _GREPS | {"cp", "scp", "gzip", "chmod", "chown", "chgrp"}
+_ASKS_TO_DESCEND = re.compile(
+    r"-[A-Za-z]*[rR][A-Za-z\d]*|--(?:dereference-)?rec\w*|--archive|(?:--directories=)?recurse"
+)
+_ASKS_FOR_HIDDEN = re.compile(r"--hidden|--unrestricted|-[A-Za-z]*[uH.][A-Za-z]*")
+_ACTS_ON_FOUND = re.compile(r"-(?:exec|ok)(?:dir)?|-delete|-[xX]|--exec(?:-batch)?")
+_TAKE_NAMES_FROM_INPUT = {"xargs", "parallel", "read", "cpio", "tar", "zip"}
+_SHOW_ONLY_NAMES = {"ls", "du", "stat", "echo", "printf", "cd"}
+_ADDRESS = re.compile(r"^(?:file:(?://)?|[\w.@-]*[:@](?!//))|\?\w+=.*")
 
 
 def refusals(
-    policy: Policy, parts: Sequence[Part], own_files: Sequence[Path], starts: Sequence[str]
+    policy: Policy,
+    parts: Sequence[Part],
+    own_files: Sequence[Path],
+    starts: Sequence[str],
+    private: Sequence[Path] = (),
 ) -> Iterator[Decision]:
+    """`own_files` may only be read, and `private` ones not even that."""
     folders = _possible_folders(parts, starts or [str(Path.cwd())])
-    own = {form for path in own_files for form in (str(path), os.path.realpath(path))}
+    own, secret = _forms([*own_files, *private]), _forms(private)
     # A database client is one part, with the file's name, and the statement that it runs is another.
     changing = {part.argv[:1] for part in parts if part.command_class is not CommandClass.READ}
     for part in parts:
@@ -47,9 +76,16 @@ def refusals(
             continue
         changes = part.argv[:1] in changing
         subcommand = _our_subcommand(part)
-        if subcommand in _HARMLESS_SUBCOMMANDS:
+        if secret and _reaches(part, parts, folders, secret):
+            yield _refusal(
+                "That would reach the stored jobs and pane output, which only a person may open or change. Read output "
+                "with the tmux_ tools, and name only paths that leave out tmux-mcp's state folder"
+            )
+        elif subcommand in _HARMLESS_SUBCOMMANDS:
             continue
-        if subcommand == "install":
+        elif subcommand == "jobs":
+            yield _refusal("Only a person may list or forget every stored job; use the tmux_ tools, or ask them")
+        elif subcommand == "install":
             yield _refusal("That could start tmux-mcp without its policy, so only a person may do it; ask them")
         elif subcommand in (*_OVERRULING_SUBCOMMANDS, ""):  # a second server would have no policy
             yield _refusal("Only a person may answer for tmux-mcp or call it directly; ask them")
@@ -61,6 +97,36 @@ def refusals(
             yield _refusal("Running tmux directly would go round the sessions rules. Use the tmux_ tools")
         elif changes and any(_touches(path, own, whole) for path, whole in _paths(part, folders)):
             yield _refusal("That would change the policy, its state or the audit log, which only a person may do")
+
+
+def unjudged_names(text: str) -> list[Part]:
+    """Parts for the paths in shell text that belong to no command: `< file`, and the list of a `for`."""
+    parts: list[Part] = []
+    budget = Budget()
+
+    def collect(tokens: list[Token], depth: int) -> None:
+        for command in group(tokens)[0]:
+            names = [each.target.text for each in command.redirects if each.operator.lstrip("0123456789") == "<"]
+            names += [word.text for word in command.words if not command.runs]
+            parts.extend(Part(("<", name), CommandClass.READ, "") for name in names)
+            for word in (*command.words, *(each.body or each.target for each in command.redirects)):
+                for inner in word.substitutions:
+                    collect(inner, depth + 1)
+                if word.quoted and not word.substitutions and _may_hide_names(word.text):  # as in `sh -c`
+                    collect(Scanner(word.text, budget, Findings(), depth + 1).scan(), depth + 1)
+
+    if _may_hide_names(text):
+        with suppress(TooComplex, RecursionError):  # the classifier reports such text as unknowable
+            collect(Scanner(text, budget, Findings(), 0).scan(), 0)
+    return parts
+
+
+def _may_hide_names(text: str) -> bool:
+    return bool(re.search(r"<|\b(?:for|select)\s+\w+\s+in\s", text))
+
+
+def _forms(paths: Sequence[Path]) -> set[str]:
+    return {form for path in paths for form in (str(path), os.path.realpath(path))}
 
 
 def _refusal(reason: str) -> Decision:
@@ -94,7 +160,8 @@ def _subcommand(words: Sequence[str]) -> str:
 def _possible_folders(parts: Sequence[Part], starts: Sequence[str]) -> list[str]:
     folders = list(dict.fromkeys(starts))
     for part in parts:
-        entered = [folder for flag, folder in itertools.pairwise(part.argv) if flag in ("-C", "--chdir")]
+        entered = [folder for flag, folder in itertools.pairwise(part.argv) if flag in ("-C", "--chdir", "--directory")]
+        entered += [word.partition("=")[2] for word in part.argv if word.startswith(("--chdir=", "--directory="))]
         if part.argv[:1] in (("cd",), ("pushd",)):
             entered = [part.argv[-1] if part.argv[1:] else "~"]
         if entered and len(folders) < len(starts) + _MOST_FOLDERS:
@@ -118,18 +185,104 @@ def _paths(part: Part, folders: list[str]) -> Iterator[tuple[str, bool]]:
         names = {name for name in names if not re.search(r"[*?]", name)}
     for name in names - {""}:
         for folder in folders:
-            path = _absolute(name, folder)
-            yield path, name in taken
-            if os.path.lexists(path):
-                yield os.path.realpath(path), name in taken
+            for path in _places(name, folder):
+                yield path, name in taken
+
+
+def _reaches(part: Part, parts: Sequence[Part], folders: list[str], secret: set[str]) -> bool:
+    """Whether the command names a private path, or goes through a folder that holds one."""
+    program, *words = part.argv
+    words += [program] if "=" in program else []  # an assignment
+    words = [each for word in words if len(word) < 4096 for each in _without_braces(word)]
+    names = {*words, *(name for word in words for found in _QUOTED_OR_ASSIGNED.findall(word) for name in found)}
+    names |= {word.partition(" ")[2].strip() for word in words if word.startswith((".", ":"))}  # `.open f`, `:e f`
+    names |= {_ADDRESS.sub("", name) for name in names}
+    if all(each.argv[0] in _SHOW_ONLY_NAMES for each in parts if each.argv):
+        names = {name for name in names if "/" in name and not re.search(r"[*?]", name)}
+    if any(_touches(path, secret, whole=False) for path in _all_places(names, folders)):
+        return True
+    home = _forms([Path.home()])
+    skips_hidden = program in _SKIP_HIDDEN_FOLDERS and not any(map(_ASKS_FOR_HIDDEN.fullmatch, words))
+    for path in _all_places(_trees(program, words, parts, folders), folders):
+        depth = len(path.rstrip("/").split("/"))
+        for each in secret:
+            below = each.split("/")[depth:]
+            too_wide = len(below) > 1 and any(Path(folder).is_relative_to(path) for folder in home)
+            skipped = skips_hidden and any(step.startswith(".") for step in below)
+            if not too_wide and not skipped and _touches(path, {each}, whole=True):
+                return True
+    return False
+
+
+def _trees(program: str, words: list[str], parts: Sequence[Part], folders: list[str]) -> set[str]:
+    """The paths under which the command may open or change every file."""
+    operands = [word for word in words if not word.startswith("-")]
+    if program in _FINDERS:
+        passes_on = any(
+            each.argv[0] in _TAKE_NAMES_FROM_INPUT
+            or any(f"$({program} " in w or f"`{program} " in w for w in each.argv)
+            for each in parts
+            if each.argv
+        )
+        if not passes_on and not any(map(_ACTS_ON_FOUND.fullmatch, words)):
+            return set()
+        if program not in _SEARCHERS:
+            starts = itertools.dropwhile(lambda word: word in ("-H", "-L", "-P"), words)
+            return set(itertools.takewhile(lambda word: not word.startswith(("-", "(", "!")), starts)) or {"."}
+    elif program == "git":
+        if "clean" not in operands[:3] and not {"--no-index", "--untracked"} & set(words):
+            return set()
+        return {*operands, "."}
+    elif program not in _ALWAYS_DESCEND:
+        asked = any(
+            _ASKS_TO_DESCEND.fullmatch(word) or (program == "cp" and re.match(r"-\w*a", word)) for word in words
+        )
+        if not (program in _DESCEND_IF_ASKED and asked):
+            return set()
+    if program in _SEARCHERS:
+        given = operands if any(word.startswith(("-e", "--regexp")) for word in words) else operands[1:]
+        has_path = any(
+            re.search(r"[/~]", name) or any(map(os.path.lexists, _all_places({name}, folders))) for name in given
+        )
+        return {*given} if has_path else {*given, "."}
+    if program in ("cp", "scp", "rsync") and "-t" not in words and "--delete" not in words:
+        operands = operands[:-1]
+    if program.endswith("tar") and words and re.match(r"-?[A-Za-z]*[xt]|--extract|--list", words[0]):
+        return set()
+    return {_ADDRESS.sub("", name) for name in operands}
+
+
+def _all_places(names: set[str], folders: list[str]) -> Iterator[str]:
+    return (path for name in names - {""} for folder in folders for path in _places(name, folder))
+
+
+def _places(name: str, folder: str) -> set[str]:
+    """Where a name may lead: through links, at each depth of a `**`, and in the home folder of another machine."""
+    path = _absolute(name, folder)
+    places = {path, re.sub(r"^.*?(?=/\.local(?:/|$))", lambda _: str(Path.home()), path)}
+    if "\0" not in path and path.count("/") < 64:
+        places.add(os.path.realpath(path))
+    if "/**/" in path:
+        places |= {path.replace("/**/", "/" + "*/" * depth, 1) for depth in range(_DEEPEST_GLOB)}
+    return places
 
 
 def _without_braces(word: str) -> list[str]:
-    found = re.fullmatch(r"([^{]*)\{([^{}]*,[^{}]*)\}([^}]*)", word)
-    return [found[1] + choice + found[3] for choice in found[2].split(",")] if found else [word]
+    words: list[str] = []
+    pending = [word]
+    while pending and len(words) + len(pending) < _MOST_ALTERNATIVES:
+        word = pending.pop()
+        if found := re.search(r"\{([^{},]*,[^{}]*)\}", word):
+            pending += [word[: found.start()] + choice + word[found.end() :] for choice in found[1].split(",")[::-1]]
+        else:
+            words.append(word)
+    return words + pending[::-1]
 
 
 def _absolute(word: str, folder: str) -> str:
+    state_home = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
+    word = re.sub(r"^\$(?:XDG_STATE_HOME\b|\{XDG_STATE_HOME\b(?:[^{}]|\{\w+\})*\})", lambda _: state_home, word)
+    word = re.sub(r"^~[A-Za-z_][\w.-]*(?=/|$)|^\$\(pwd\)", lambda found: "~" if found[0][0] == "~" else ".", word)
     word = re.sub(r"^\$\{?PWD\b\}?", ".", re.sub(r"^\$\{?HOME\b\}?", "~", word))
     home = word == "~" or word.startswith("~/")
     return os.path.normpath(
