@@ -3,19 +3,17 @@
 import codecs
 import re
 
-_STRING = r"[\]PX^_k][^\x07\x1b\n]{0,100000}"  # a title, link or other text meant for the terminal
-# It begins with one set of characters, which `re` finds several times as fast as it finds alternatives.
-_CONTROL = re.compile(
-    rf"[\x00-\x08\x0b-\x1f\x7f](?:(?<=\x1b)(?:\[([0-?]*)[ -/]*([@-~])|{_STRING}(?:\x07|\x1b\\)?|[ -/]*[0-~]))?"
-)
-_PLAIN_BYTES = bytes(byte for byte in range(256) if not _CONTROL.match(chr(byte)))
-_UNFINISHED = re.compile(rf"\x1b(?:\[[0-?]{{0,200}}[ -/]{{0,9}}|{_STRING}\x1b?|[ -/]{{0,9}})\Z")
+from tmux_mcp.terminal.output.controls import CONTROL, SCREEN_SWITCH, STRING, Control, Does, meaning
+from tmux_mcp.terminal.output.redraws import Canvas, Cursor, without_overwritten
+
+_PLAIN_BYTES = bytes(byte for byte in range(256) if not CONTROL.match(chr(byte)))
+_UNFINISHED = re.compile(rf"\x1b(?:\[[0-?]{{0,200}}[ -/]{{0,9}}|{STRING}\x1b?|[ -/]{{0,9}})\Z")
 _COLOUR = re.compile(r"\x1b\[[0-9;:]*m")
-_CUT_SHORT = re.compile(rf"\x1b(?:\[[0-?]*+[ -/]*+|(?>{_STRING})|[ -/]*+)\x1b\[")
-_ALTERNATE_SCREEN = ("?1049", "?1047", "?47")
+_CUT_SHORT = re.compile(rf"\x1b(?:\[[0-?]*+[ -/]*+|(?>{STRING})|[ -/]*+)\x1b\[")
 
 _EDITABLE = 16_384  # characters that a program may still redraw
-_FARTHEST_MOVE = 1000
+_LARGEST_FRAME = 2 * _EDITABLE  # more than a screen holds, so it is a log
+_FLOOD = 2048  # in less, looking for redraws to skip saves nothing
 
 
 class LineRenderer:
@@ -23,6 +21,9 @@ class LineRenderer:
 
     It models only lines and a cursor, which makes it fast enough for a flood. With a `width` it follows a line editor
     across wrapped rows. Without one, a line is as long as printed.
+
+    A *frame* begins when the screen is cleared or the cursor goes home, and the first text of the next one replaces it.
+    What came before the first frame stays, as does a frame that outgrows any screen.
     """
 
     def __init__(self, *, width: int = 0, column: int = 0, keep_fullscreen: bool = False) -> None:
@@ -33,10 +34,18 @@ class LineRenderer:
         self._below: list[str] = []  # nearest last
         self._column = column
         self._just_wrote = self._hidden = self.went_fullscreen = False
+        self._done: list[str] = []  # settled, and not yet returned
+        self._in_frame = self._cursor_saved = False
+        self._drawn = True  # False from the start of a frame until its first text
+        self._outgoing: str | None = None  # the frame before, until then
+        self.dropped_frames = 0
+        self.replaced = ""  # the end of the dropped frames' text, less those that a flood let us skip
 
     @property
     def editable(self) -> str:
         """The text after all that `feed` has returned."""
+        if self._outgoing is not None:
+            return self._outgoing
         return self._above + "\n".join([self._line, *reversed(self._below)])
 
     def feed(self, data: bytes) -> str:
@@ -46,22 +55,62 @@ class LineRenderer:
         if "\x1b" in text:
             if unfinished := _UNFINISHED.search(text, max(0, text.rfind("\x1b", 0, -1))):
                 text, self._unfinished = text[: unfinished.start()], unfinished[0]
-            text = _without_colours(text)
-        text = text.replace("\r\n", "\n")
-        position, settled = 0, []
-        for control in _CONTROL.finditer(text) if _has_controls(text) else ():
-            self._write(text[position : control.start()])
-            self._obey(control)
+            position = 0
+            for switch in SCREEN_SWITCH.finditer(text):
+                self._render(text[position : switch.start()])
+                self._switch_screen(entering=meaning(switch[0]).does == Does.ENTER_FULLSCREEN)
+                position = switch.end()
+            text = text[position:]
+        self._render(text)
+        self._settle()
+        done, self._done = self._done, []
+        return "".join(done)
+
+    def _render(self, text: str) -> None:
+        if self._hidden:
+            return
+        text = (_without_colours(text) if "\x1b" in text else text).replace("\r\n", "\n")
+        if not _has_controls(text):
+            self._write(text)
+        elif len(text) < _FLOOD:
+            self._draw(text)
+        else:
+            for kept, skipped_frames in without_overwritten(text, self._canvas):
+                self._draw(kept)
+                self.dropped_frames += skipped_frames
+
+    def _draw(self, text: str) -> None:
+        position = 0
+        for control in CONTROL.finditer(text):
+            if (start := control.start()) > position:
+                self._write(text[position:start])
+            self._obey(meaning(control[0]))
             position = control.end()
             if len(self._above) + self._column > 4 * _EDITABLE:  # every edit copies what is held
-                settled.append(self._settled())
+                self._settle()
         self._write(text[position:])
-        return "".join([*settled, self._settled()])
+
+    def _canvas(self) -> Canvas | None:
+        """None on or above a wrapped line."""
+        width = self._width
+        if width and max(self._column + 1, len(self._line), *map(len, self._below)) > width:
+            return None
+        row = self._above.count("\n")
+        near = self._above if self._in_frame else self._above[-_EDITABLE:]  # what is farther may settle
+        lines = near.split("\n")[near != self._above : -1]
+        reach = next((at for at, line in enumerate(reversed(lines)) if len(line) > width), row) if width else row
+        reach = min(reach, len(lines))
+        held = len(self._above) + len(self._line) + sum(map(len, self._below)) + len(self._below)
+        room = _LARGEST_FRAME - held if self._in_frame else None
+        blank = not self._drawn and self._outgoing is None
+        return Canvas(Cursor(row, self._column, self._drawn, self._cursor_saved), row - reach, width, room, blank)
 
     def _write(self, text: str) -> None:
-        while text and not self._hidden:
+        while text:
             piece, newline, text = text.partition("\n")
             if piece:
+                if not self._drawn:
+                    self._drop_outgoing()
                 end = self._column + len(piece)
                 self._line = self._line[: self._column].ljust(self._column) + piece + self._line[end:]
                 self._column, self._just_wrote = end, True
@@ -70,51 +119,89 @@ class LineRenderer:
                 self._down()
                 if not self._line and not self._below:
                     whole_lines, newline, text = text.rpartition("\n")
+                    if not self._drawn and whole_lines.strip("\n"):
+                        self._drop_outgoing()
                     self._above += whole_lines + newline
 
-    def _obey(self, control: re.Match[str]) -> None:
-        if control[1] in _ALTERNATE_SCREEN and control[2] in "hl":
-            self._hidden = control[2] == "h" and not self._keep_fullscreen
-            self.went_fullscreen = True
-        elif self._hidden:
-            return
-        elif control[0] == "\r":
-            self._move_to(self._row_start())
-        elif control[0] == "\b":
-            self._move_to(self._column - 1)
-        elif control[0] == "\x1bM":
-            self._up()
-        elif control[2] and not control[1].startswith(("?", ">", "<", "=")):
-            first = control[1].partition(";")[0]
-            self._obey_sequence(control[2], min(int(first[:9]), _FARTHEST_MOVE) if first.isdigit() else 0)
+    def _obey(self, control: Control) -> None:
+        does, number, _ = control
+        line, column = self._line, self._column
+        match does:
+            case Does.NOTHING:
+                pass
+            case Does.TO_COLUMN:
+                self._move_to(self._row_start() + number)
+            case Does.ERASE_RIGHT:
+                self._line = line[:column]
+            case Does.ERASE_ROW:
+                self._line = line[: self._row_start()]
+            case Does.BACKSPACE:
+                self._move_to(column - 1)
+            case Does.ROW | Does.ROW_START:
+                self._move_to(column if does == Does.ROW else self._row_start())
+                self._up_by(-number) if number < 0 else self._down_by(number)
+            case Does.COLUMN:
+                self._move_to(max(self._row_start(), column + number))
+            case Does.ERASE_LEFT:
+                self._line = " " * column + line[column:] if line[column:] else ""
+            case Does.ERASE_BELOW:
+                self._line, self._below = line[:column], []
+            case Does.DELETE:
+                self._line = line[:column] + line[column + number :]
+            case Does.INSERT if 0 < len(line) - column <= 2 * _EDITABLE:
+                self._line = line[:column] + " " * number + line[column:]
+            case Does.CLEAR:
+                self._begin_frame()
+                self._line, self._below, self._cursor_saved = "", [], False
+            case Does.HOME if not self._cursor_saved:  # or it is a status line, and the text goes on where it was
+                self._begin_frame()
+            case Does.HOME | Does.TO_PLACE:
+                self._go_to(number, control.column)
+            case Does.SAVE_CURSOR | Does.RESTORE_CURSOR:
+                self._cursor_saved = does == Does.SAVE_CURSOR
 
-    def _obey_sequence(self, final: str, number: int) -> None:
-        count = max(number, 1)
-        before, after = self._line[: self._column], self._line[self._column :]
-        match final:
-            case "A" | "B" | "E" | "F":
-                self._move_to(self._row_start() if final in "EF" else self._column)
-                self._up_by(count) if final in "AF" else self._down_by(count)
-            case "C":
-                self._move_to(self._column + count)
-            case "D":
-                self._move_to(max(self._row_start(), self._column - count))
-            case "G":
-                self._move_to(self._row_start() + count - 1)
-            case "H" | "f" | "d":  # where that is, only the screen knows: start a line
-                self._column = len(self._line)
-                self._write("\n" if self._line else "")
-                self._column = 0
-            case "K" if number == 1:
-                self._line = " " * len(before) + after if after else ""
-            case "K":
-                self._line = before if number == 0 else self._line[: self._row_start()]
-            case "J" if number == 0:
-                self._line, self._below = before, []
-            case "P":
-                self._line = before + after[count:]
-            case "@" if 0 < len(after) <= 2 * _EDITABLE:
-                self._line = before + " " * count + after
+    def _switch_screen(self, *, entering: bool) -> None:
+        self._hidden, self.went_fullscreen = entering and not self._keep_fullscreen, True
+        if self._keep_fullscreen and self._in_frame:  # one screen's frames do not replace the other's
+            self._keep_all()
+
+    def _begin_frame(self) -> None:
+        shown = self.editable
+        if not self._in_frame or len(shown) > _LARGEST_FRAME:
+            self._keep_all()
+        elif self._drawn:
+            self._outgoing = shown
+        if self._above:
+            self._line, *lower = (self._above + self._line).split("\n")
+            self._below += reversed(lower)
+        self._above, self._in_frame, self._drawn = "", True, False
+        self._move_to(0)
+
+    def _drop_outgoing(self) -> None:
+        if self._outgoing is not None:
+            self.dropped_frames += 1
+            self.replaced = (self.replaced + _ended(self._outgoing))[-_LARGEST_FRAME:]
+        self._outgoing, self._drawn = None, True
+
+    def _keep_all(self) -> None:
+        self._done.append(_ended(self.editable))
+        self._above, self._line, self._below = "", "", []
+        self._outgoing, self._in_frame, self._drawn = None, False, True
+        self._move_to(0)
+
+    def _go_to(self, row: int, column: int | None) -> None:
+        """Follows only a move down a frame. Once the screen has scrolled, any other could hit the wrong line."""
+        follows = self._in_frame and not self._cursor_saved and len(self._above) <= _LARGEST_FRAME
+        if follows and (down := row - self._above.count("\n")) >= 0:
+            self._move_to(self._column if column is None else self._row_start() + column)
+            self._down_by(down)
+            return
+        if self._in_frame and self._below:
+            self._above += "\n".join([self._line, *reversed(self._below[1:]), ""])
+            self._line, self._below = self._below[0], []
+        self._column = len(self._line)
+        self._write("\n" if self._line else "")
+        self._column = 0
 
     def _row_start(self) -> int:
         if not self._width:
@@ -159,18 +246,26 @@ class LineRenderer:
         self._above += self._line + "\n"
         self._line = self._below.pop() if self._below else ""
 
-    def _settled(self) -> str:
+    def _settle(self) -> None:
+        if self._column <= 2 * _EDITABLE and len(self._above) <= 2 * _EDITABLE:
+            return
+        if self._outgoing is not None:
+            self._keep_all()
+            return
+        self._in_frame = False
         if self._column > 2 * _EDITABLE:
             cut = min(self._column, len(self._line)) - _EDITABLE
             cut = max(cut - cut % (self._width or 1), 0)
-            settled, self._above = self._above + self._line[:cut], ""
-            self._line, self._column = self._line[cut:], self._column - cut
-            return settled
-        if len(self._above) <= 2 * _EDITABLE:
-            return ""
-        cut = self._above.index("\n", len(self._above) - _EDITABLE) + 1
-        settled, self._above = self._above[:cut], self._above[cut:]
-        return settled
+            self._done.append(self._above + self._line[:cut])
+            self._above, self._line, self._column = "", self._line[cut:], self._column - cut
+        else:
+            cut = self._above.index("\n", len(self._above) - _EDITABLE) + 1
+            self._done.append(self._above[:cut])
+            self._above = self._above[cut:]
+
+
+def _ended(text: str) -> str:
+    return text if not text or text.endswith("\n") else text + "\n"
 
 
 def _has_controls(text: str) -> bool:
