@@ -139,6 +139,7 @@ def test_through_a_client(governed, pane, home):
     assert agent.run(pane, "cd state").result == (0, "")
     for command in ("cat output/kept", "grep -r hidden", "cat < output/kept", "rm -r output", "tmux-mcp jobs"):
         assert "self-protection" in agent.denial("tmux_run_command", pane_id=pane, command=command)
+    assert "tmux_capture_pane" in agent.denial("tmux_run_command", pane_id=pane, command="cp -r . /tmp/copy")
     agent("tmux_send_text", pane_id=pane, text="cat <out")
     assert "self-protection" in agent.denial("tmux_send_text", pane_id=pane, text="put/kept", enter=True)
     assert agent.run(pane, "grep -q self-protection audit.jsonl").result == (0, "")

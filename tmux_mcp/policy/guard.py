@@ -23,6 +23,7 @@ _SEND_IT_WHOLE = (
     Step("give it whole to ", Ability.RUN),
     Step("type it whole with ", Ability.SEND_TEXT, otherwise="type the whole line in one call"),
 )
+_LEAVE_STORED_OUTPUT = (Step("name only paths that leave that folder out"), Step("read a pane with ", Ability.CAPTURE))
 
 
 @dataclass(frozen=True)
@@ -166,5 +167,9 @@ def _store_failed(failure: StoreFailure) -> Decision:
 
 def _denied(entry: Entry, decision: Decision, next_steps: Sequence[Step] = ()) -> Denied:
     entry.decision = decision
+    if decision.of_text:
+        from tmux_mcp.policy.protection import STORED_OUTPUT  # already loaded, to judge that text
+
+        next_steps = _LEAVE_STORED_OUTPUT if decision.reason == STORED_OUTPUT else next_steps
     cause = f"[POLICY DENIED] {decision.reason.removesuffix('.')}."
     return Denied(cause, of_text=decision.of_text, rule=decision.rule, next_steps=next_steps)

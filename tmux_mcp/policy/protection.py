@@ -14,6 +14,8 @@ from tmux_mcp.policy.commands.syntax.scanner import Scanner
 from tmux_mcp.policy.commands.syntax.tokens import Budget, Findings, Token, TooComplex
 from tmux_mcp.policy.model import Decision, Policy, Verdict
 
+STORED_OUTPUT = "That would reach the stored jobs and output in tmux-mcp's state folder, which only a person may open"
+
 _OUR_NAME = re.compile(r"(?:.*/|-[A-Za-z]*m)?tmux[-_]mcp(?:[@=.].*)?")
 _LAUNCHERS = re.compile(r"uvx?|pipx|python[\d.]*")
 _ONLY_PRINTS = "--help"  # stands for any call that does no more
@@ -55,6 +57,7 @@ _ASKS_TO_DESCEND = re.compile(
 _ASKS_FOR_HIDDEN = re.compile(r"--hidden|--unrestricted|-[A-Za-z]*[uH.][A-Za-z]*")
 _ACTS_ON_FOUND = re.compile(r"-(?:exec|ok)(?:dir)?|-delete|-[xX]|--exec(?:-batch)?")
 _TAKE_NAMES_FROM_INPUT = {"xargs", "parallel", "read", "cpio", "tar", "zip"}
+_SUBSTITUTED_FINDER = re.compile(r"[(`]\s*(?:g?find|fd|fdfind)\b")
 _SHOW_ONLY_NAMES = {"ls", "du", "stat", "echo", "printf", "cd"}
 _ADDRESS = re.compile(r"^(?:file:(?://)?|[\w.@-]*[:@](?!//))|\?\w+=.*")
 
@@ -71,20 +74,22 @@ def refusals(
     own, secret = _forms([*own_files, *private]), _forms(private)
     # A database client is one part, with the file's name, and the statement that it runs is another.
     changing = {part.argv[:1] for part in parts if part.command_class is not CommandClass.READ}
+    programs = {part.argv[0] for part in parts if part.argv}
+    only_lists = programs <= _SHOW_ONLY_NAMES
+    passes_on = bool(programs & _TAKE_NAMES_FROM_INPUT) or any(
+        _SUBSTITUTED_FINDER.search(word) for part in parts for word in part.argv
+    )
     for part in parts:
         if not part.argv:
             continue
         changes = part.argv[:1] in changing
         subcommand = _our_subcommand(part)
-        if secret and _reaches(part, parts, folders, secret):
-            yield _refusal(
-                "That would reach the stored jobs and pane output, which only a person may open or change. Read output "
-                "with the tmux_ tools, and name only paths that leave out tmux-mcp's state folder"
-            )
+        if secret and _reaches(part, folders, secret, only_lists=only_lists, passes_on=passes_on):
+            yield _refusal(STORED_OUTPUT)
         elif subcommand in _HARMLESS_SUBCOMMANDS:
             continue
         elif subcommand == "jobs":
-            yield _refusal("Only a person may list or forget every stored job; use the tmux_ tools, or ask them")
+            yield _refusal("Only a person may list or forget every stored job; ask them")
         elif subcommand == "install":
             yield _refusal("That could start tmux-mcp without its policy, so only a person may do it; ask them")
         elif subcommand in (*_OVERRULING_SUBCOMMANDS, ""):  # a second server would have no policy
@@ -189,7 +194,7 @@ def _paths(part: Part, folders: list[str]) -> Iterator[tuple[str, bool]]:
                 yield path, name in taken
 
 
-def _reaches(part: Part, parts: Sequence[Part], folders: list[str], secret: set[str]) -> bool:
+def _reaches(part: Part, folders: list[str], secret: set[str], *, only_lists: bool, passes_on: bool) -> bool:
     """Whether the command names a private path, or goes through a folder that holds one."""
     program, *words = part.argv
     words += [program] if "=" in program else []  # an assignment
@@ -197,13 +202,14 @@ def _reaches(part: Part, parts: Sequence[Part], folders: list[str], secret: set[
     names = {*words, *(name for word in words for found in _QUOTED_OR_ASSIGNED.findall(word) for name in found)}
     names |= {word.partition(" ")[2].strip() for word in words if word.startswith((".", ":"))}  # `.open f`, `:e f`
     names |= {_ADDRESS.sub("", name) for name in names}
-    if all(each.argv[0] in _SHOW_ONLY_NAMES for each in parts if each.argv):
+    if only_lists:
         names = {name for name in names if "/" in name and not re.search(r"[*?]", name)}
     if any(_touches(path, secret, whole=False) for path in _all_places(names, folders)):
         return True
-    home = _forms([Path.home()])
+    trees = _trees(program, words, folders, passes_on=passes_on)
+    home = _forms([Path.home()] if trees else [])
     skips_hidden = program in _SKIP_HIDDEN_FOLDERS and not any(map(_ASKS_FOR_HIDDEN.fullmatch, words))
-    for path in _all_places(_trees(program, words, parts, folders), folders):
+    for path in _all_places(trees, folders):
         depth = len(path.rstrip("/").split("/"))
         for each in secret:
             below = each.split("/")[depth:]
@@ -214,16 +220,10 @@ def _reaches(part: Part, parts: Sequence[Part], folders: list[str], secret: set[
     return False
 
 
-def _trees(program: str, words: list[str], parts: Sequence[Part], folders: list[str]) -> set[str]:
+def _trees(program: str, words: list[str], folders: list[str], *, passes_on: bool) -> set[str]:
     """The paths under which the command may open or change every file."""
     operands = [word for word in words if not word.startswith("-")]
     if program in _FINDERS:
-        passes_on = any(
-            each.argv[0] in _TAKE_NAMES_FROM_INPUT
-            or any(f"$({program} " in w or f"`{program} " in w for w in each.argv)
-            for each in parts
-            if each.argv
-        )
         if not passes_on and not any(map(_ACTS_ON_FOUND.fullmatch, words)):
             return set()
         if program not in _SEARCHERS:
