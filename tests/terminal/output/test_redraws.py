@@ -84,6 +84,8 @@ def test_the_last_frame_is_kept(clear, size):
         ("\x1b[Hlong one\r\nsame\r\nold\r\n\x1b[Htwo\x1b[K\r\n\r\n\x1b[J", "two\nsame\n", 1),
         ("\x1b[Ha\x1b[2;3Hb\x1b[Hc\x1b[2;3Hd", "c\n  d", 1),
         (f"{CLEAR}1\r\n2\r\n3\r\n\x1b[2;1Hstatus", "1\n2\n3\nstatus", 0),
+        (f"{CLEAR}top\x1b[999;999Hbottom", "top\nbottom", 0),
+        ("\x1b[Ha\x1b[999;1Hb\x1b[Hc\x1b[999;1Hd", "c\nd", 1),
         (f"{CLEAR}one\r\n\x1b7\x1b[Hclock\x1b8\r\ntwo\r\n", "one\nclock\ntwo\n", 0),
         (f"{CLEAR}kept\r\n\x1b[?1049h{CLEAR}vim\x1b[?1049lafter", "kept\nafter", 0),
     ],

@@ -11,6 +11,8 @@ CONTROL = re.compile(
 )
 SCREEN_SWITCH = re.compile(r"\x1b\[\?(?:1049|1047|47)[ -/]*[hl]")
 
+TALLEST_SCREEN = 200  # programs address a row beyond this only to reach the bottom
+
 _FARTHEST_MOVE = 1000
 _LONGEST_REMEMBERED = 32
 

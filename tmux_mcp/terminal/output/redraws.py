@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tmux_mcp.terminal.output.controls import Control, Does, meaning
+from tmux_mcp.terminal.output.controls import TALLEST_SCREEN, Control, Does, meaning
 
 _MOVES = re.compile(r"(?:[\r\b]|\x1b[Mc]|\x1b\[[0-9;?]{0,20}[A-Za-z]){1,200}")
 _STRING = re.compile(rb"\x1b[\]PX^_k][^\x00-\x1f]{0,4000}(?:\x07|\x1b\\)")
@@ -164,7 +164,7 @@ class _Shaper:
                     erases.add(Does.ERASE_RIGHT)
                 case Does.HOME if not saved:
                     row, column, drawn, needs_frame = 0, 0, False, True
-                case Does.TO_PLACE if not saved and number >= row:
+                case Does.TO_PLACE if not saved and row <= number < TALLEST_SCREEN:
                     row, column, needs_frame = number, column if to_column is None else to_column, True
                 case _:
                     return None

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from tmux_mcp.terminal.output.controls import CONTROL, SCREEN_SWITCH, STRING, Control, Does, meaning
+from tmux_mcp.terminal.output.controls import CONTROL, SCREEN_SWITCH, STRING, TALLEST_SCREEN, Control, Does, meaning
 from tmux_mcp.terminal.output.redraws import Canvas, Cursor, without_overwritten
 
 _PLAIN_BYTES = bytes(byte for byte in range(256) if not CONTROL.match(chr(byte)))
@@ -192,13 +192,16 @@ class LineRenderer:
     def _go_to(self, row: int, column: int | None) -> None:
         """Follows only a move down a frame. Once the screen has scrolled, any other could hit the wrong line."""
         follows = self._in_frame and not self._cursor_saved and len(self._above) <= _LARGEST_FRAME
-        if follows and (down := row - self._above.count("\n")) >= 0:
+        if follows and row < TALLEST_SCREEN and (down := row - self._above.count("\n")) >= 0:
             self._move_to(self._column if column is None else self._row_start() + column)
             self._down_by(down)
             return
         if self._in_frame and self._below:
             self._above += "\n".join([self._line, *reversed(self._below[1:]), ""])
             self._line, self._below = self._below[0], []
+            if follows and row >= TALLEST_SCREEN:  # where the frame before had its bottom line
+                self._move_to(0)
+                return
         self._column = len(self._line)
         self._write("\n" if self._line else "")
         self._column = 0
