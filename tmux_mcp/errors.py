@@ -1,6 +1,6 @@
 """Failures that a caller can act on. Each holds its cause as text, and its next steps as values."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Self
 
@@ -87,6 +87,7 @@ class TmuxMcpError(Exception):
     """
 
     next_steps: Sequence[Step] = ()
+    choices: Sequence[str] = ()  # the ids that its text offers
     _is_worded = False
 
     def __init__(self, *cause: object, next_steps: Sequence[Step] = ()) -> None:
@@ -99,6 +100,10 @@ class TmuxMcpError(Exception):
     @property
     def cause(self) -> str:
         return super().__str__()
+
+    def offering(self, ids: Iterable[str]) -> Self:
+        self.choices = tuple(ids)
+        return self
 
     def message(self, tools: ToolNames) -> str:
         """The whole text, for a caller with these tools."""
@@ -128,6 +133,14 @@ class Refused(TmuxMcpError):
 
 class BackendFailure(TmuxMcpError):
     """The terminal program is missing or hung, or rejected a command."""
+
+
+class TmuxRestarted(Refused):
+    """The call's ids are from an earlier run of tmux."""
+
+
+class OutOfDescriptors(BackendFailure):
+    """No more files or pipes can be opened."""
 
 
 class PartlyDone(TmuxMcpError):

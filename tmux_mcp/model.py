@@ -158,6 +158,12 @@ class Report:
         return f"{header}\n{self.text}" if self.text else header
 
 
+class Listing(str):
+    """A reply in free text, with the ids of the panes and windows that it lists."""
+
+    ids: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class Target:
     """A pane as the agent named it. An index picks a pane of the named pane's window."""

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
 from tmux_mcp.compat.alias import alias
 from tmux_mcp.errors import Ability, NotFound, Step
-from tmux_mcp.model import Pane, Risk, Target, one_line
+from tmux_mcp.model import Listing, Pane, Risk, Target, one_line
 from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.output.clipping import clip
 from tmux_mcp.terminal.read.capture import capture
@@ -45,7 +45,8 @@ class OnPane(Args):
         elif found := [each for each in whole.everything if each.pane.id == f"%{number}"]:
             surface = whole.best_of(found)
         else:
-            raise NotFound(f"Pane {number} not found, so nothing was done. Use one of these:\n{_table(whole)}")
+            table = _table(whole, f"Pane {number} not found, so nothing was done. Use one of these:")
+            raise NotFound(table).offering(table.ids)
         self._pane = surface.pane
 
     @property
@@ -71,7 +72,7 @@ class Write(OnPane):
 async def write_to_terminal(term: Terminal, args: Write) -> str:
     """Type a command into the active pane and press Enter, without waiting for its output."""
     await send.type_only(term, args.target, args.strokes)
-    return f"Command sent to WezTerm: {clip(args.command).text}\n\nCurrent panes:\n{_table(await PaneTree.of(term))}"
+    return _table(await PaneTree.of(term), f"Command sent to WezTerm: {clip(args.command).text}", "", "Current panes:")
 
 
 class WriteToPane(Write):
@@ -144,14 +145,20 @@ async def switch_pane(term: Terminal, args: Switch) -> str:
     return f"Switched to pane {args.pane_id}"
 
 
-def _table(whole: PaneTree) -> str:
+def _table(whole: PaneTree, *above: str) -> Listing:
     rows = [_COLUMNS, *(tuple(map(one_line, _row(surface.pane))) for surface in whole.visible)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(" ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    table = Listing("\n".join([*above, *(" ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]))
+    table.ids = tuple(id_ for each in whole.visible for id_ in _ids(each.pane))
+    return table
+
+
+def _ids(pane: Pane) -> tuple[str, ...]:
+    return pane.session_id, pane.window_id, pane.id
 
 
 def _row(pane: Pane) -> tuple[str, ...]:
-    numbers = (each[1:] for each in (pane.session_id, pane.window_id, pane.id))
+    numbers = (each[1:] for each in _ids(pane))
     return *numbers, pane.session, f"{pane.width}x{pane.height}", pane.title or pane.command, pane.cwd
 
 

@@ -3,16 +3,18 @@
 import difflib
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import anyio
 
+from tmux_mcp.backends.descriptors import shortage_explained
 from tmux_mcp.compat.advice import family_of, tool_names
 from tmux_mcp.errors import BackendFailure, BadInput, TmuxMcpError, ToolNames
 from tmux_mcp.gate.finish import clearing_denied_line, errors_worded, finished
 from tmux_mcp.gate.resolve import resolve
+from tmux_mcp.gate.restarts import Restarts
 from tmux_mcp.model import Answer
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.tool import Png, Tool
@@ -43,6 +45,7 @@ class Gate:
     terminal: Terminal
     guard: "Guard | None" = None  # None with neither a policy nor an audit log
     other_terminal: Terminal | None = None  # what the borrowed names drive, unless that is tmux
+    restarts: Restarts = field(default_factory=Restarts, kw_only=True, compare=False, repr=False)
 
     def listed(self) -> list[Tool]:
         policy = self.guard and self.guard.policy
@@ -60,30 +63,37 @@ class Gate:
             tool_names=partial(self._tool_names, name, borrowed),
         )
         mask = self.guard.mask if self.guard else str
-        with anyio.move_on_after(CALL_SECONDS + _OVERRUN_SECONDS), errors_worded(term.tool_names, mask):
+        with (
+            anyio.move_on_after(CALL_SECONDS + _OVERRUN_SECONDS),
+            errors_worded(term.tool_names, mask),
+            shortage_explained(),
+        ):
             if self.guard:
                 return await self._guarded(self.guard, term, caller, name, raw)
             tool = self.find(name)
-            args = await tool.parse(term, raw)
-            return finished(await tool.run(term, args), args)
+            async with self.restarts.checking(term, caller.name, tool, raw) as ids:
+                args = await tool.parse(term, raw)
+                return finished(ids.replied(await tool.run(term, args)), args)
         raise BackendFailure(f"{name} ran out of time. Look at the pane before you repeat any input.")
 
     async def _guarded(
         self, guard: "Guard", term: Terminal, caller: Caller, name: str, raw: dict[str, Any]
     ) -> str | Png:
-        with guard.recording(caller.name, name, raw) as entry:
+        with guard.recording(caller.name, name, raw) as entry, shortage_explained():
             term = replace(term, shows_session=guard.policy.shows_session, mask=guard.mask, vet=guard.vetting(entry))
             tool = self.find(name)
-            try:
-                action, args = await resolve(term, tool, await tool.parse(term, raw))
-            except TmuxMcpError:
-                guard.refuse_outright(entry, name, tool.risk)
-                raise
-            in_terminal: Channel = partial(_ask_in_terminal, term)
-            channels = [caller.ask, in_terminal] if caller.ask else [in_terminal]
-            async with clearing_denied_line(term, action, args):
-                await guard.admit(entry, caller.id, action, channels, term.deadline)
-                return finished(await tool.run(term, args), args, guard.mask if guard.redacts else None)
+            async with self.restarts.checking(term, caller.name, tool, raw) as ids:
+                try:
+                    action, args = await resolve(term, tool, await tool.parse(term, raw))
+                except TmuxMcpError:
+                    guard.refuse_outright(entry, name, tool.risk)
+                    raise
+                in_terminal: Channel = partial(_ask_in_terminal, term)
+                channels = [caller.ask, in_terminal] if caller.ask else [in_terminal]
+                async with clearing_denied_line(term, action, args):
+                    await guard.admit(entry, caller.id, action, channels, term.deadline)
+                    reply = ids.replied(await tool.run(term, args))
+                    return finished(reply, args, guard.mask if guard.redacts else None)
 
     def _tool_names(self, name: str, borrowed: bool) -> ToolNames:
         """The tools that an error may advise: those that are listed, and drive the same terminal as the call."""

@@ -113,8 +113,9 @@ async def _by_index(term: Terminal, target: Target) -> Pane:
     panes = await visible_panes(term)
     if places := places_of(panes, target):
         return places[0]
-    indexes = ", ".join(dict.fromkeys(f"{pane.index} ({pane.id})" for pane in panes if pane.window_id == window))
-    raise NotFound(f"Pane index {target.pane_index} not found in that window. Use one of: {indexes}.")
+    choices = {pane.id: f"{pane.index} ({pane.id})" for pane in panes if pane.window_id == window}
+    indexes = ", ".join(choices.values())
+    raise NotFound(f"Pane index {target.pane_index} not found in that window. Use one of: {indexes}.").offering(choices)
 
 
 def _listing(kind: type[_Error], cause: str, panes: list[Pane]) -> _Error:
@@ -123,7 +124,8 @@ def _listing(kind: type[_Error], cause: str, panes: list[Pane]) -> _Error:
         start = Step("start one with ", Ability.CREATE_SESSION, otherwise="ask the person to open one")
         return kind(f"{cause} There are no panes.", next_steps=[start])
     listed = ", ".join(f"{pane.id} ({pane.command} in {pane.session!r})" for pane in panes[:_PANES_LISTED])
+    ids = [pane.id for pane in panes[:_PANES_LISTED]]
     if more := len(panes[_PANES_LISTED:]):
         see_all = Step("see them all with ", Ability.LIST_PANES, otherwise="")
-        return kind(f"{cause} Panes: {listed}, and {more} more.", next_steps=[see_all])
-    return kind(f"{cause} Panes: {listed}.")
+        return kind(f"{cause} Panes: {listed}, and {more} more.", next_steps=[see_all]).offering(ids)
+    return kind(f"{cause} Panes: {listed}.").offering(ids)

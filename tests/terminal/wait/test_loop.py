@@ -134,7 +134,8 @@ def test_a_restarted_tmux_is_a_new_world(agent, tmux, pane):
     job = agent.run(pane, "sleep 99", timeout=0).job
     tmux.stop_and_wait()
     assert agent("tmux_wait", job=job).status == "pane_exited"
-    assert agent.run(tmux.shell(), "echo fresh").result == (0, "fresh")
+    tmux.shell(session="new")
+    assert agent("tmux_run_command", session_name="new", command="echo fresh").result == (0, "fresh")
 
 
 def test_a_job_already_reported_does_not_answer_for_the_pane(agent, tmux, pane):

@@ -1,12 +1,14 @@
 """The back-end protocol, on tmux."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 import anyio
 import anyio.to_thread
 
+from tmux_mcp.backends.descriptors import shortage_explained
 from tmux_mcp.backends.lookups import active_pane, no_pane
 from tmux_mcp.backends.processes import ProcessTable
 from tmux_mcp.backends.protocol import ALL_HISTORY, Tap
@@ -30,6 +32,8 @@ from tmux_mcp.backends.tmux.local import LocalHost
 from tmux_mcp.backends.tmux.logs import TmuxLogs
 from tmux_mcp.backends.tmux.own_windows import OwnWindows
 from tmux_mcp.backends.tmux.pasting import paste_many
+from tmux_mcp.backends.tmux.sharing import SharedClients
+from tmux_mcp.backends.visit import current_visit
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Answer, Foreground, Pane, PaneSize, Screen, Session
 from tmux_mcp.store.scratch import Scratch
@@ -39,6 +43,9 @@ if TYPE_CHECKING:
     from tmux_mcp.backends.window_manager import WindowManager
 
 Result = TypeVar("Result")
+
+_CLIENTS = 6  # besides the shared ones; each holds three descriptors
+_MOST_SHARED_ROWS = 2000
 
 
 class TmuxBackend:
@@ -62,6 +69,8 @@ class TmuxBackend:
         self.logs = TmuxLogs(self._host, self._batch)
         self.own_windows = OwnWindows(self._call, environ)
         self._popup_lock = anyio.Lock()
+        self._clients = anyio.Semaphore(_CLIENTS, fast_acquire=True)
+        self._shared = SharedClients(lambda commands: self._on_server(lambda server: server.batch(commands)))
         self._connected: TmuxServer | None = None
 
     @cached_property
@@ -94,10 +103,10 @@ class TmuxBackend:
         return list(PANE_SIZE.parse(sizes))
 
     async def look(self, pane_id: str, history: int = 0, ansi: bool = False) -> Screen:
-        return self._existing(pane_id, await self._batch(screen_commands(pane_id, history, ansi)), history)
+        return self._existing(pane_id, await self._read(screen_commands(pane_id, history, ansi), history), history)
 
     async def look_at_session(self, name: str, history: int = 0, ansi: bool = False) -> Screen:
-        screen = parse_screen(await self._batch(screen_commands(f"={name}:", history, ansi)), history)
+        screen = parse_screen(await self._read(screen_commands(f"={name}:", history, ansi), history), history)
         if screen and screen.pane.session == name:
             self._host.saw(screen.pane)
             return screen
@@ -105,13 +114,14 @@ class TmuxBackend:
         return await self.look(active_pane(await self.panes(), name).id, history, ansi)
 
     async def look_at_many(self, pane_ids: Sequence[str], history: int = 0) -> list[Screen]:
-        screens = parse_screens(await self._batch(screens_commands(pane_ids, history)), pane_ids, history)
+        outputs = await self._read(screens_commands(pane_ids, history), history * len(pane_ids))
+        screens = parse_screens(outputs, pane_ids, history)
         for screen in screens[:1]:
             self._host.saw(screen.pane)
         return screens
 
     async def whole_texts(self, pane_ids: Sequence[str]) -> dict[str, str]:
-        outputs = await self._batch([joined_capture(each, ALL_HISTORY) for each in pane_ids])
+        outputs = await self._read([joined_capture(each, ALL_HISTORY) for each in pane_ids], ALL_HISTORY)
         return {pane_id: trimmed(output) for pane_id, output in zip(pane_ids, outputs, strict=True)}
 
     async def foreground(self, pane: Pane, *, quick: bool = False) -> Foreground | None:
@@ -185,15 +195,27 @@ class TmuxBackend:
         return screen
 
     async def _batch(self, commands: Sequence[script.Command]) -> list[str]:
+        """For quick commands only: others may be waiting on the same client."""
+        return await self._shared.run(commands)
+
+    async def _read(self, commands: Sequence[script.Command], rows: int) -> list[str]:
+        if 0 <= rows <= _MOST_SHARED_ROWS:
+            return await self._batch(commands)
         return await self._call(lambda server: server.batch(commands))
 
     async def _call(self, action: Callable[["TmuxServer"], Result]) -> Result:
         """A cancel waits for the thread, so that a command is never half sent."""
-        return await anyio.to_thread.run_sync(lambda: action(self._server()))
+        visit = current_visit()
+        async with visit.clients if visit else nullcontext(), self._clients:
+            return await anyio.to_thread.run_sync(self._on_server, action)
+
+    def _on_server(self, action: Callable[["TmuxServer"], Result]) -> Result:
+        with shortage_explained():
+            return action(self._server())
 
     def _server(self) -> "TmuxServer":
         if self._connected is None:
-            from tmux_mcp.backends.tmux.server import TmuxServer  # libtmux takes 0.1 s to import
+            from tmux_mcp.backends.tmux.guarded import GuardedServer  # libtmux takes 0.1 s to import
 
-            self._connected = TmuxServer(host=self._host)
+            self._connected = GuardedServer(host=self._host)
         return self._connected

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tmux_mcp.backends.lookups import dead_pane, no_pane
 from tmux_mcp.backends.tmux import script
 from tmux_mcp.backends.tmux.formats import parse_screens, screens_commands
-from tmux_mcp.errors import Refused, TmuxMcpError
+from tmux_mcp.errors import Refused, TmuxMcpError, TmuxRestarted
 from tmux_mcp.model import ANCHOR_ROWS, Screen
 from tmux_mcp.store.scratch import Scratch
 
@@ -32,7 +32,12 @@ def paste_many(server: "TmuxServer", scratch: Scratch, inputs: Mapping[str, byte
         if b"\0" in data:  # no argument can carry the NUL that C-Space sends
             server.stream("load-buffer", "-b", name, "-", data=data)
     deletes = [["delete-buffer", "-b", name] for name in buffers.values()]
-    outputs = server.batch([*stores, *looks], then=[*pastes, *deletes])[len(stores) :]
+    try:
+        outputs = server.batch([*stores, *looks], then=[*pastes, *deletes])[len(stores) :]
+    except TmuxRestarted:
+        for name in (name for data, name in buffers.items() if b"\0" in data):
+            server.stream("delete-buffer", "-b", name)
+        raise
     screens = {screen.pane.id: screen for screen in parse_screens(outputs, list(inputs), ANCHOR_ROWS)}
     return {pane_id: _outcome(pane_id, screens.get(pane_id)) for pane_id in inputs}
 

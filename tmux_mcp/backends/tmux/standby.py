@@ -10,6 +10,7 @@ from pathlib import Path
 from tmux_mcp.backends.child import Child, reap
 
 _CLIENTS = 2  # a command takes one batch to look and one to type
+_MOST_SPENT = 4  # each still holds two descriptors
 _HOLD_SECONDS = 30.0
 _CHECK_SECONDS = 0.1
 _REPLY_SECONDS = 0.004
@@ -47,6 +48,8 @@ class Standby:
             if not self._tending:
                 self._tending = True
                 threading.Thread(target=self._tend, name="tmux-standby", daemon=True).start()
+        if len(self._spent) > _MOST_SPENT and (oldest := self._pop(self._spent)):
+            reap(oldest)
 
     def _tend(self) -> None:
         expiry = 0.0

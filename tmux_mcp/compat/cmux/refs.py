@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from tmux_mcp.backends.window_manager import Surface
-from tmux_mcp.errors import Ability, BadInput, NotFound, Step
+from tmux_mcp.errors import Ability, BadInput, NotFound, Step, TmuxMcpError
 from tmux_mcp.model import Pane
 from tmux_mcp.terminal.windows.tree import PaneTree
 
@@ -16,6 +16,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("workspace:", "@"), "workspace"),
     **dict.fromkeys(("window:", "$"), "window"),
 }
+_SIGNS: dict[Kind, str] = {"surface": "%", "pane": "%", "workspace": "@", "window": "$"}
 _REF = re.compile(r"([a-z]+:|[%@$])([0-9]{1,9})")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LISTED = 30
@@ -28,6 +29,13 @@ def ref(kind: Kind, of: Surface | Pane) -> str:
     return f"{kind}:{ {'workspace': pane.window_id, 'window': pane.session_id}.get(kind, pane.id)[1:] }"
 
 
+def tmux_id(name: str) -> str | None:
+    """What a ref, or an id in any spelling, stands for on tmux."""
+    parts = _REF.fullmatch(name.strip().lower())
+    kind = _KINDS.get(parts[1]) if parts else None
+    return f"{_SIGNS[kind]}{int(parts[2])}" if parts and kind else None
+
+
 def find(outline: PaneTree, name: str, kind: Kind) -> Surface:
     """A split, workspace or window is found as its active surface. A surface and a split stand in for each other."""
     wanted = name.strip().lower()
@@ -38,14 +46,18 @@ def find(outline: PaneTree, name: str, kind: Kind) -> Surface:
     elif _UUID.fullmatch(wanted):
         found = [each for each in outline.everything for one in kinds if each.uuids.get(one, "").lower() == wanted]
     else:
-        raise BadInput(f"{name[:60]!r} is no {kind} ref, so nothing was done.", next_steps=_choices(outline, kind))
+        raise _with_choices(BadInput, f"{name[:60]!r} is no {kind} ref, so nothing was done.", outline, kind)
     if not found:
-        raise NotFound(f"{name} not found, so nothing was done.", next_steps=_choices(outline, kind))
+        raise _with_choices(NotFound, f"{name} not found, so nothing was done.", outline, kind)
     return outline.best_of(found)
 
 
-def _choices(pane_tree: PaneTree, kind: Kind) -> list[Step]:
+def _with_choices(error: type[TmuxMcpError], cause: str, pane_tree: PaneTree, kind: Kind) -> TmuxMcpError:
     refs = list(dict.fromkeys(ref(kind, each) for each in pane_tree.visible))
+    return error(cause, next_steps=_choices(refs)).offering(filter(None, map(tmux_id, refs[:_LISTED])))
+
+
+def _choices(refs: list[str]) -> list[Step]:
     if not refs:
         none = "there are none: "
         return [Step(f"{none}make one with ", Ability.CREATE_WINDOW, otherwise=f"{none}ask the person to open one")]

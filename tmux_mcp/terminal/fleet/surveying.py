@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tmux_mcp.errors import TmuxMcpError
+from tmux_mcp.errors import NotFound, TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Report, Screen, Status, Target
 from tmux_mcp.programs import agents
 from tmux_mcp.terminal.fleet.launching import asks_the_person
@@ -43,9 +43,12 @@ async def read_panes(term: Terminal, pane_ids: Sequence[str], lines: int) -> lis
 
 
 async def wait_on_panes(term: Terminal, pane_ids: Sequence[str], goal: Goal, *, for_all: bool) -> Report:
-    """A pane that is gone is reported, and does not count towards the status."""
+    """A pane that is gone is reported, and does not count towards the status. Any other failure ends the wait."""
     results = await in_each(
-        pane_ids, lambda pane_id: wait_on_pane(term, Target(pane_id), goal), stop_at_first=not for_all
+        pane_ids,
+        lambda pane_id: wait_on_pane(term, Target(pane_id), goal),
+        stop_at_first=not for_all,
+        fatal=lambda error: not isinstance(error, NotFound),
     )
     reports = [result for result in results.values() if isinstance(result, Report)]
     if not reports:
