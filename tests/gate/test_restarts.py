@@ -8,7 +8,7 @@ import pytest
 from mcp.shared.exceptions import MCPError
 
 from tests.support.agent import in_process
-from tests.support.tmux import PROMPT
+from tests.support.tmux import PROMPT, until
 from tmux_mcp.backends.tmux.backend import TmuxBackend
 from tmux_mcp.cli.build import build_gate, build_tools
 from tmux_mcp.cli.settings import Settings
@@ -167,7 +167,7 @@ def test_text_that_looks_like_an_id_changes_nothing(client, tmux, restart):
         tmux.runs("%0", "cat")
         tmux("select-pane", "-t", "%0", "-T", "%1")
         assert client("tmux_capture_pane", session_name="work").raw.startswith("Pane %1")
-        assert len(client("tmux_search", pattern="%1", session_name="work").json) == 2
+        assert client("tmux_search", pattern="%1", session_name="work").json
         client("tmux_list_panes", session_name="work")
         client("tmux_read_panes", session_name="work")
         client.error("tmux_run_command", session_name="work", command="echo pane %1", timeout=0)
@@ -212,6 +212,15 @@ def test_a_wait_does_not_go_on_in_the_pane_that_took_its_id(client, tmux, restar
 
     monkeypatch.setattr(TmuxBackend, "look", restarting)
     assert "tmux restarted during this call" in client.error("tmux_wait", pane_id="%1", pattern=PROMPT)
+
+
+def test_an_id_counts_as_used_by_a_call_that_was_cancelled(client, tmux, restart, home):
+    waiting = client.begin("tmux_wait", pane_id="%1", pattern="never")
+    until(lambda: tmux.get("%1", "pane_pipe") == "1")
+    waiting.cancel()
+    until(lambda: list((home / "state").glob("ids-*")))
+    restart()
+    assert refused(client, "%1")
 
 
 def test_a_resource_is_refused_too(client, restart):

@@ -4,6 +4,7 @@ import os
 import selectors
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -12,13 +13,16 @@ from typing import IO, NamedTuple
 
 Child = subprocess.Popen[bytes]
 
+_starting = threading.Lock()  # a start takes eight descriptors, of which the child keeps three
+
 
 def start(argv: Sequence[str], environ: Mapping[str, str], folder: Path | None = None) -> Child:
     """With no terminal, so that it can neither prompt nor get the person's Ctrl-C."""
     pipe = subprocess.PIPE
-    return subprocess.Popen(
-        argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=environ, cwd=folder, start_new_session=True
-    )
+    with _starting:
+        return subprocess.Popen(
+            argv, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=environ, cwd=folder, start_new_session=True
+        )
 
 
 def exchange(child: Child, stdin: bytes, seconds: float, last_words: bytes | None = None) -> tuple[str, str]:

@@ -21,12 +21,13 @@ _NESTED_ARGUMENTS = ("steps", "params", "assignments")
 _FROM_A_SAVED_FILE = ("disappeared", "was")
 _OWN_WORDS = re.compile(r"""(?:(?!: )[^'"`\n])*""")  # other people's text comes after a quote, a colon or a line
 _IN_A_SENTENCE = re.compile(r"(?i)\b(?:pane|window) ([%@]\d+)|\b((?:surface|pane|workspace|window):\d+)")
+_CONTAINERS = (dict, list)
 _DEEPEST = 12
 
 
 def named_in(arguments: Mapping[str, Any]) -> dict[str, str]:
     """Each id, with the caller's own spelling of it."""
-    return dict(_in_fields(arguments, "", _DEEPEST))
+    return dict(_in_fields(dict(arguments), "", _DEEPEST))
 
 
 def given_by(reply: Reply, risk: Risk) -> set[str]:
@@ -48,9 +49,9 @@ def given_by_error(error: TmuxMcpError) -> set[str]:
 def _in_fields(value: Any, field: str, depth: int) -> Iterator[tuple[str, str]]:
     if not depth or field in _FROM_A_SAVED_FILE:
         return
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         for name, each in value.items():
-            if isinstance(each, dict | list) or name in _NESTED_ARGUMENTS or _holds_ids(name):
+            if isinstance(each, _CONTAINERS) or name in _NESTED_ARGUMENTS or _holds_ids(name):
                 is_json = isinstance(each, str) and each.lstrip().startswith(("[", "{"))
                 yield from _in_fields(decoded(each) if is_json else each, name, depth - 1)
     elif isinstance(value, list):

@@ -38,7 +38,7 @@ class Restarts:
         try:
             with nullcontext() if check.is_step else check.visit.in_progress():
                 yield check
-        except Denied:  # it comes before a refusal, which it does not use up
+        except (Denied, anyio.get_cancelled_exc_class()):  # the client hears of no restart, so no refusal is used up
             if not check.visit.refused:
                 await check.settle()
             raise
@@ -135,8 +135,7 @@ class IdCheck:
     async def _remember(self, run: Run, ids: list[str]) -> None:
         known = self._restarts.ids_of(self._term, self._client_name)
         with anyio.CancelScope(shield=True):
-            if changes := known.learn(dict.fromkeys(ids, run.stamp)):
-                await anyio.to_thread.run_sync(known.save, changes)
+            await known.learn(dict.fromkeys(ids, run.stamp))
             if not self.is_step:
                 await self._restarts.close_old_streams(self._term, run)
 

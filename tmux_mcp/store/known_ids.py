@@ -11,6 +11,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import anyio
+import anyio.to_thread
+
 from tmux_mcp.paths import replace_file
 
 _VERSION = 1
@@ -29,16 +32,22 @@ class KnownIds:
         name = hashlib.sha256(json.dumps(owner).encode()).hexdigest()[:32]
         self._path = state_folder / f"ids-{name}.json"
         self.stamps = self._read() or {}
+        self._unsaved: dict[str, str] = {}
+        self._saving = anyio.Lock()
 
-    def learn(self, stamps: Mapping[str, str]) -> dict[str, str]:
-        """Returns what was new, for `save`."""
+    async def learn(self, stamps: Mapping[str, str]) -> None:
+        """Returns once what was new is on disk. Calls that end together share a write."""
         changes = {id_: stamp for id_, stamp in stamps.items() if self.stamps.get(id_) != stamp}
         if changes:
             self.stamps = _updated(self.stamps, changes)
-        return changes
+            self._unsaved |= changes
+            async with self._saving:
+                changes, self._unsaved = self._unsaved, {}
+                if changes:
+                    await anyio.to_thread.run_sync(self._save, changes)
 
-    def save(self, changes: Mapping[str, str]) -> None:
-        """Only the changes, as another server may have written since. Blocks."""
+    def _save(self, changes: Mapping[str, str]) -> None:
+        """Only the changes, as another server may have written since."""
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             with _locked(self._path.parent):

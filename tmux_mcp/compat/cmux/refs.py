@@ -1,6 +1,7 @@
 """Reads and writes refs, cmux's names such as `surface:7`. One that names nothing never means the focused pane."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from tmux_mcp.backends.window_manager import Surface
@@ -29,6 +30,7 @@ def ref(kind: Kind, of: Surface | Pane) -> str:
     return f"{kind}:{ {'workspace': pane.window_id, 'window': pane.session_id}.get(kind, pane.id)[1:] }"
 
 
+@lru_cache(maxsize=2048)
 def tmux_id(name: str) -> str | None:
     """What a ref, or an id in any spelling, stands for on tmux."""
     parts = _REF.fullmatch(name.strip().lower())
