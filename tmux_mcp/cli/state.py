@@ -16,6 +16,7 @@ from tmux_mcp.policy.files.parsing import Offered
 from tmux_mcp.policy.files.source import PolicySource
 from tmux_mcp.policy.guard import Guard
 from tmux_mcp.store.database import Database
+from tmux_mcp.store.jobs import JobStore
 
 
 def build_guard(settings: Settings, offered: Offered, *, enforcing: bool = True, clock: Clock = time.time) -> Guard:
@@ -47,7 +48,8 @@ def _job_files(settings: Settings) -> tuple[Path, ...]:
     usual = Path.home() / ".local/state/tmux-mcp"  # on the other machine, or of a server with no --state-dir
     if settings.ssh or usual.exists():
         folders.append(usual)
-    return tuple(path for folder in folders for path in (*_with_journals(folder / "jobs.sqlite3"), folder / "output"))
+    stores = map(JobStore, folders)
+    return tuple(path for store in stores for path in (*_with_journals(store.path), store.output_folder))
 
 
 def _with_journals(database: Path) -> list[Path]:

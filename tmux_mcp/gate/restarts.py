@@ -13,6 +13,7 @@ from tmux_mcp.backends.visit import Run, Visit, current_visit, stamp_of
 from tmux_mcp.errors import Ability, Denied, NotFound, Step, TmuxMcpError, TmuxRestarted
 from tmux_mcp.gate import mentions
 from tmux_mcp.store.known_ids import KnownIds
+from tmux_mcp.terminal.pane.settling import end_with_closed_pane
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.tool import Reply, Tool
 
@@ -65,7 +66,7 @@ class Restarts:
         for watch in list(term.watches.values()) if previous != run.stamp else ():
             pane = watch.last_screen.pane if watch.last_screen else watch.checked_for_typing
             if pane and stamp_of(pane.server_pid, pane.server_started) != run.stamp:
-                await watch.close()
+                await end_with_closed_pane(watch)
 
 
 class IdCheck:

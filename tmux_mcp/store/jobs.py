@@ -90,6 +90,7 @@ class JobStore:
     def __init__(self, folder: Path) -> None:
         self.output_folder = folder / "output"
         self._database = Database(folder, _SCHEMA)
+        self.path = self._database.path
 
     def make_output_folder(self) -> Path:
         self.output_folder.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -154,13 +155,13 @@ class JobStore:
             self._remove_output(lambda path: path.name not in kept and not _is_being_written(path, being_stored))
             return removed
 
-        if self._database.path.exists() and await self._database.transaction(sweep):
+        if self.path.exists() and await self._database.transaction(sweep):
             self._database.scrub()
 
     async def forget(self) -> int:
         """Returns how many jobs there were. Their ids are still never used again."""
         self._remove_output(lambda path: True)
-        if not self._database.path.exists():
+        if not self.path.exists():
             return 0
         count = await self._database.transaction(lambda db: db.execute("DELETE FROM jobs").rowcount)
         self._database.scrub()
@@ -170,7 +171,7 @@ class JobStore:
         self._database.close()
 
     async def _find(self, condition: str, values: list[object]) -> list[Record]:
-        if not self._database.path.exists():
+        if not self.path.exists():
             return []
         unexpired = f"{condition} AND (expires IS NULL OR expires >= ?)"
         return await self._database.query(lambda db: _select(db, unexpired, [*values, time.time()]))

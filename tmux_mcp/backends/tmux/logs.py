@@ -1,12 +1,14 @@
 """Starts and finds the logs of tmux's panes."""
 
+import re
 import shlex
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import anyio
 
-from tmux_mcp.backends.logs.protocol import Closing, LogFiles, LogReader
+from tmux_mcp.backends.logs.protocol import FOLDER_PREFIX, Closing, LogFiles, LogReader
 from tmux_mcp.backends.tmux import script
 from tmux_mcp.backends.tmux.host import Batch
 
@@ -74,10 +76,7 @@ class TmuxLogs:
         found, was_taken, server, noted = [*answer.split(), "", "", "", ""][:4]
         if found != pane_id:
             return False, 0, ""
-        try:
-            return was_taken == "0", int(server), bytes.fromhex(noted).decode()
-        except ValueError:
-            return was_taken == "0", int(server), ""
+        return was_taken == "0", int(server), _log_folder(noted)
 
     async def _begins(self, files: LogFiles, pane_id: str, new: LogReader) -> bool:
         for _ in range(_BEGIN_CHECKS):
@@ -86,3 +85,11 @@ class TmuxLogs:
             if await self._batch([["display-message", "-p", "-t", pane_id, "#{pane_pipe}"]]) != ["1\n"]:
                 break
         return await files.begins(new, _BEGIN_SECONDS)
+
+
+def _log_folder(option: str) -> str:
+    """Anyone can set an option, and the folder that it names is removed in the end."""
+    with suppress(ValueError):
+        folder = bytes.fromhex(option).decode()
+        return folder if re.search(rf"{FOLDER_PREFIX}[0-9a-f]{{8}}\Z", folder) else ""
+    return ""

@@ -16,10 +16,10 @@ class Transcript:
     """The plain text of one stream of output, stored as it arrives and readable by line or offset."""
 
     def __init__(self, spool: Spool, folder: LineRenderer | None = None) -> None:
-        self._folder: LineRenderer | None = folder or LineRenderer()
+        self._renderer: LineRenderer | None = folder or LineRenderer()
         self._log = Log(spool)
         self._ends_with_newline = False
-        self._dropped_frames = 0
+        self._dropped_frames, self._replaced = 0, ""  # once the renderer has gone
 
     @classmethod
     def of(cls, spool: Spool, text: str) -> "Transcript":
@@ -45,21 +45,21 @@ class Transcript:
         self._log.moved_to(path)
 
     def feed(self, data: bytes) -> None:
-        if self._folder and data:
-            self._store(self._folder.feed(data))
+        if self._renderer and data:
+            self._store(self._renderer.feed(data))
 
     def close(self) -> None:
-        if self._folder:
-            self._store(self._folder.feed(b"") + self._folder.editable)
-            self._dropped_frames, self._folder = self.dropped_frames, None
+        if self._renderer:
+            self._store(self._renderer.feed(b"") + self._renderer.editable)
+            self._dropped_frames, self._replaced, self._renderer = self.dropped_frames, self.replaced, None
 
     def discard(self) -> None:
-        self._folder = None
+        self._renderer = None
         self._log.discard()
 
     @property
     def went_fullscreen(self) -> bool:
-        return self._folder is not None and self._folder.went_fullscreen
+        return self._renderer is not None and self._renderer.went_fullscreen
 
     @property
     def settled_size(self) -> int:
@@ -78,7 +78,12 @@ class Transcript:
 
     @property
     def dropped_frames(self) -> int:
-        return getattr(self._folder, "dropped_frames", self._dropped_frames)
+        return self._renderer.dropped_frames if self._renderer else self._dropped_frames
+
+    @property
+    def replaced(self) -> str:
+        """The latest of the frames that were dropped, in which a wait may still find its text."""
+        return self._renderer.replaced if self._renderer else self._replaced
 
     @property
     def lost(self) -> Extent:
@@ -131,7 +136,7 @@ class Transcript:
 
     @property
     def _editable(self) -> str:
-        return self._folder.editable if self._folder else ""
+        return self._renderer.editable if self._renderer else ""
 
     def _store(self, text: str) -> None:
         if text:

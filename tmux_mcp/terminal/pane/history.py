@@ -170,8 +170,8 @@ class History:
                 self._report(failure)
                 path.unlink(missing_ok=True)
                 return  # the log is kept, for a server that can store it
-            if is_ours:
-                self._files[job.id] = result.output
+            if is_ours or self.keep:  # under a name that no file has, another server's result is read afresh
+                self._files[job.id] = result.output if is_ours else ""
             if saved:
                 job.output.moved_to(path) if is_ours else path.unlink(missing_ok=True)
         await self._release(beginning.log, beginning.nonce, job.receipt)

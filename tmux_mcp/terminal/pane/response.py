@@ -56,7 +56,7 @@ class Scanner:
         # Until the echo has passed, go over it from its start, where it can be counted off.
         if transcript.settled_size > 2 * self._echo.size + _ECHO_SLACK:
             self._scanned = transcript.settled_size
-        return False
+        return bool(transcript.replaced) and self.finds_in(transcript.replaced, at_start=False)
 
     def finds_in(self, text: str, *, at_start: bool = True) -> bool:
         found_in = self._pattern.found_in

@@ -31,7 +31,8 @@ def reply(
 
 
 def _unseen_output(job: Job) -> Report:
-    start = job.lines_seen if job.output.size > _REPEATED_BYTES and not job.markers.visible else 0
+    only_grows = not (job.markers.visible or job.output.dropped_frames)
+    start = job.lines_seen if job.output.size > _REPEATED_BYTES and only_grows else 0
     if not job.ended:
         job.apply(Reported())
     printed = job.output.preview(max(start, 1))
