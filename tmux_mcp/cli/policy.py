@@ -19,6 +19,7 @@ from tmux_mcp.policy import review
 from tmux_mcp.policy.audit import Entry
 from tmux_mcp.policy.files.source import load, locate
 from tmux_mcp.policy.model import Verdict
+from tmux_mcp.tools.arguments import Targeted, parse_arguments
 
 _FURTHER_SECTIONS = """
 # sessions:              # globs; a denied session is also absent from lists and searches
@@ -92,11 +93,15 @@ async def _explain(settings: Settings, name: str, raw: dict[str, str]) -> None:
     tool = Gate(tools, on_tmux, guard).find(name)
     other = build_other_terminal(settings, on_tmux) if tool.borrowed else None
     term = replace(other or on_tmux, client="cli", vet=guard.vetting(Entry()))
-    args = await tool.parse(term, raw)
-    lines = []
+    args = parse_arguments(name, tool.arguments, raw)
+    lines, prepared = [], False
     try:
+        await args.prepare(term)
+        prepared = True
         action, _ = await resolve(term, tool, args)
     except TmuxMcpError as error:
+        if not prepared and (isinstance(error, BadInput) or not isinstance(args, Targeted)):
+            raise  # what it would run is not known
         action = as_sent(tool, args)
         lines.append(f"Judged as written, though as things stand the call would fail: {error}")
     if action.pane_pid is None and not action.submissions:  # with no pane to look at, suppose an empty prompt

@@ -38,6 +38,8 @@ def as_sent(tool: Tool, args: Args) -> Action:
 async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]:
     """The action, and the arguments with their target pinned to one pane."""
     action = as_sent(tool, args)
+    if args.makes_its_pane:
+        return action, args
     job = await find_job(term, number) if (number := getattr(args, "job", None)) is not None else None
     target = Target(job.pane_id) if job else args.target
     if not (target.is_given or args.other_targets) or not all(map(term.shows_session, action.sessions)):
@@ -45,13 +47,12 @@ async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]
     panes = await term.backend.panes()
     places = targets.places_of(panes, target) if target.is_given else []
     if job and not (places and places[0].pid == job.before.pane.pid):
+        if args.typed_arguments:
+            raise _panes_changed()
         places = [job.before.pane]  # its output outlives its pane
     if target.is_given and not places and not args.may_create_session:
         await targets.look(term, target)  # for its explanation
-        raise NotFound(
-            "The panes changed during the call.",
-            next_steps=[Step("see ", Ability.LIST_PANES, ", and try again", otherwise="try again")],
-        )
+        raise _panes_changed()
     if places:
         pane, sessions = places[0], tuple(dict.fromkeys(place.session for place in places))
         action = replace(action, sessions=sessions, pane_id=pane.id, pane_pid=pane.pid)
@@ -60,6 +61,11 @@ async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]
     if not all(map(term.shows_session, action.all_sessions)):
         return replace(action, at_secret_prompt=True), args
     return await _with_input(term, action, args, {pane.id: pane for pane in panes}), args
+
+
+def _panes_changed() -> NotFound:
+    again = Step("see ", Ability.LIST_PANES, ", and try again", otherwise="try again")
+    return NotFound("The panes changed during the call.", next_steps=[again])
 
 
 def _names(target: Target) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ def start_server(command: str, ready_text: str = "") -> str:
     """Start a server in a window of its own, and wait until it is up."""
     sign = f"wait_for set to {ready_text!r}" if ready_text else "a short timeout, then tmux_wait with idle"
     return (
-        f"Make a window with tmux_create_window, and start this with tmux_run_command and {sign}:\n\n{command}\n\n"
+        f"Start this with tmux_run_command, with a name for its pane (such as dev) and {sign}:\n\n{command}\n\n"
         "Tell me its address and its pane, and leave it running. If it ends instead, tell me why."
     )
 

@@ -7,14 +7,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError
 from pydantic_core import ErrorDetails
 
+from tmux_mcp.backends.own_panes import SESSION
 from tmux_mcp.errors import Ability, BadInput, Step
 from tmux_mcp.model import Reading, Submission, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal.input.send import Strokes
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import own
 
 MOST_TEXT_BYTES = 1 << 20
 
@@ -118,6 +120,11 @@ class Args(BaseModel):
         return False
 
     @property
+    def makes_its_pane(self) -> bool:
+        """Whether it would work in a new pane of the target's session, and in none that is there."""
+        return False
+
+    @property
     def scripts(self) -> tuple[str, ...]:
         """Shell text that the call would run."""
         return ()
@@ -155,6 +162,38 @@ class Targeted(Args):
     pane_id: PaneId | None = Field(None, description="Pane id, such as %3.")
     session_name: Name | None = Field(None, description="Exact session name; means its active pane.")
 
+    defaults_to_own_pane: ClassVar[bool] = False
+    _meant: str | None = PrivateAttr(None)  # the pane that a job, the agents' session or no target stands for
+
+    async def prepare(self, term: Terminal) -> None:
+        given = super().target
+        by_session = given.session_name == SESSION and not (given.pane_id or given.window_id)
+        if by_session or (self.defaults_to_own_pane and not given.is_given):
+            pane = await own.meant(term, by_session=by_session, types=bool(self.typed_arguments))
+            self._meant = pane.id if pane else None
+
+    @property
+    def target(self) -> Target:
+        given = super().target
+        return Target(given.pane_id or self._meant, pane_index=given.pane_index) if self._meant else given
+
+
+class AtWork(Targeted):
+    """Arguments that may also name a pane by a job, and that mean the client's own pane if they name none."""
+
+    defaults_to_own_pane = True
+    job: int | None = Field(None, description="Or the pane of this job.")
+
+    async def prepare(self, term: Terminal) -> None:
+        if self.job is None:
+            await super().prepare(term)
+            return
+        pane = await own.of_job(term, self.job, types=bool(self.typed_arguments))
+        elsewhere = self.pane_id not in (None, pane.id) or self.session_name not in (None, SESSION, pane.session)
+        if elsewhere or self.target.pane_index is not None:
+            raise BadInput(f"Job {self.job} ran in pane {pane.id}. Give the job or another target, and not both.")
+        self._meant = pane.id
+
 
 class Indexed(Targeted):
     """Arguments that may also name a pane by its index in a window."""
@@ -171,6 +210,7 @@ class InWindow(Targeted):
 class Awaiting(Targeted):
     """Arguments of a call that acts on a pane, then waits for its output."""
 
+    defaults_to_own_pane = True
     wait_for: SomeText | None = Field(None, description="Return as soon as this exact text is printed.")
     timeout: Seconds = Field(30, description="Seconds to wait, at most 50. Nothing is killed after it.")
 

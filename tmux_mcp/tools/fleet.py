@@ -12,6 +12,7 @@ from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.fleet import broadcasting, launching, surveying
 from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.windows import own
 from tmux_mcp.tools.arguments import Args, Items, Name, PaneIds, Seconds, SomeText, Targeted, Text
 from tmux_mcp.tools.reasons import TYPES_IN_MANY
 from tmux_mcp.tools.tool import READS_SCREENS, as_json, tool
@@ -90,8 +91,13 @@ class Many(Args):
                 "Give session_name or pane_ids, and not both.",
                 next_steps=[Step("see ", Ability.LIST_PANES, otherwise="")],
             )
-        if self.session_name is None or term.shows_session(self.session_name):  # or else the policy will refuse
-            self._panes = {pane.id: pane for pane in await targets.visible_panes(term, self.session_name)}
+        if self.session_name is None:
+            self._panes = {pane.id: pane for pane in await targets.visible_panes(term)}
+        elif term.shows_session(self.session_name):  # or else the policy will refuse
+            share, left = await own.share_of_session(term, self.session_name)
+            if not share and self.typed_arguments:
+                raise own.only_others(left)
+            self._panes = {pane.id: pane for pane in share or left}
         self._ids = self.pane_ids or list(self._panes)
 
     @property

@@ -11,7 +11,7 @@ from tmux_mcp.terminal.job_lookup import find_job
 from tmux_mcp.terminal.output.clipping import REPLY_CHARS
 from tmux_mcp.terminal.read.capture import capture, read_output, search
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.tools.arguments import Args, Indexed, Name, SomeText
+from tmux_mcp.tools.arguments import Args, AtWork, Indexed, Name, SomeText
 from tmux_mcp.tools.reasons import SHOWS_SCREENS
 from tmux_mcp.tools.tool import LISTS, READS_SCREENS, as_json, tool
 
@@ -62,7 +62,7 @@ async def tmux_list_panes(term: Terminal, args: ListPanes) -> str:
     )
 
 
-class CapturePane(Indexed):
+class CapturePane(Indexed, AtWork):
     """The arguments of `tmux_capture_pane`."""
 
     lines: int = Field(0, ge=-1, le=10**9, description="Lines of scrollback to add; -1 for all.")

@@ -2,22 +2,26 @@
 
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, PrivateAttr, field_validator
 
+from tmux_mcp.backends.own_panes import MAIN, SESSION, OwnPane
 from tmux_mcp.errors import Ability, BadInput
-from tmux_mcp.model import Report, Risk, Target
+from tmux_mcp.model import Pane, Report, Risk, Target
 from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.fleet import surveying
+from tmux_mcp.terminal.input.stop import stop
 from tmux_mcp.terminal.job_lookup import find_job
 from tmux_mcp.terminal.run.command import run_command
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import wait_on_job, wait_on_pane
 from tmux_mcp.terminal.wait.rules import Goal
-from tmux_mcp.terminal.windows import lifecycle
-from tmux_mcp.tools.arguments import Awaiting, BadValue, PaneIds, Seconds, SomeText, Targeted
+from tmux_mcp.terminal.windows import lifecycle, own
+from tmux_mcp.tools.arguments import Awaiting, BadValue, Name, PaneIds, Seconds, SomeText, Targeted
+from tmux_mcp.tools.own_commands import run_in_own_pane
 from tmux_mcp.tools.tool import READS_SCREENS, tool
 
-DEFAULT_SESSION = "agent"
+DEFAULT_SESSION = SESSION
 
 
 class RunCommand(Awaiting):
@@ -25,6 +29,12 @@ class RunCommand(Awaiting):
 
     typed_arguments = ("command",)
     command: SomeText = Field(description="A command or script, in the language of the pane's shell.")
+    name: Name | None = Field(None, description="Run in your own pane of this name, such as dev; made on first use.")
+    restart: bool = Field(False, description="First stop what runs there.")
+
+    _place: OwnPane | own.NewPane | None = PrivateAttr(None)
+    _shell_folder: str | None = PrivateAttr(None)
+    _prepared: bool = PrivateAttr(False)
 
     @field_validator("command")
     @classmethod
@@ -33,13 +43,44 @@ class RunCommand(Awaiting):
             raise BadValue("is blank; give a command", "to press Enter, use ", Ability.PRESS_KEYS)
         return command
 
+    async def prepare(self, term: Terminal) -> None:
+        self._prepared = True
+        named_elsewhere = self.pane_id or self.session_name not in (None, SESSION)
+        if self.name and named_elsewhere:
+            raise BadInput("name chooses one of your own panes. Give it, or pane_id or session_name, and not both.")
+        if (panes := own.own_panes(term)) is None or not term.shows_session(SESSION):
+            return
+        place: OwnPane | own.NewPane | Pane | None = None
+        if not named_elsewhere:
+            by_session = self.session_name is not None
+            place = await own.for_command(term, panes, self.name or MAIN, by_session=by_session, restart=self.restart)
+        elif self.pane_id and not self.session_name:
+            place = await own.by_id(term, panes, self.pane_id)
+        if isinstance(place, Pane):
+            self._meant = place.id
+            return
+        self._place = place
+        if isinstance(place, OwnPane):
+            self._meant = place.pane.id
+            self._shell_folder = await panes.shell_folder(place.pane) if self.restart else None
+
+    @property
+    def makes_its_pane(self) -> bool:
+        return isinstance(self._place, own.NewPane)
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        if isinstance(self._place, own.NewPane):
+            return (self._place.folder,)
+        return (self._shell_folder,) if self._shell_folder else super().folders
+
     @property
     def scripts(self) -> tuple[str, ...]:
         return (self.command,)
 
     @property
     def may_create_session(self) -> bool:
-        return not (self.pane_id or self.session_name)
+        return not (self.pane_id or self.session_name or self._meant)
 
     @property
     def target(self) -> Target:
@@ -50,16 +91,28 @@ class RunCommand(Awaiting):
 async def tmux_run_command(term: Terminal, args: RunCommand) -> Report:
     """Run a command in a pane's live shell, also behind ssh, and get its output and exit code. cd and
     export last. Returns early if the command asks for input or opens a pager; refuses a busy pane.
-    With no pane or session, uses the session "agent".
+    With no target, uses your own pane, in the project's folder.
     """
+
+    async def run(target: Target) -> Report:
+        return await run_command(term, target, args.command, args.timeout, args.pattern)
+
+    if not args._prepared:
+        await args.prepare(term)
+    if args._place and (panes := own.own_panes(term)):
+        waits = args.wait_for is not None
+        return await run_in_own_pane(term, panes, args._place, run, restart=args.restart, waits_for_text=waits)
     if args.may_create_session:
         await lifecycle.ensure_session(term, DEFAULT_SESSION)
-    return await run_command(term, args.target, args.command, args.timeout, args.pattern)
+    stopped = await stop(term, await targets.find_pane(term, args.target), None) if args.restart else {}
+    report = await run(args.target)
+    return Report(report.facts | stopped, report.text)
 
 
 class Wait(Targeted):
     """The arguments of `tmux_wait`."""
 
+    defaults_to_own_pane = True
     job: int | None = Field(None, description="The job= number from tmux_run_command, instead of a pane.")
     pane_ids: PaneIds | None = Field(None, description="Several panes, instead of one.")
     mode: Literal["all", "any"] = Field("all", description="With pane_ids: wait for all, or for the first.")
@@ -67,6 +120,10 @@ class Wait(Targeted):
     regex: bool = Field(False, description="The pattern is an RE2 regex.")
     idle: Seconds | None = Field(None, gt=0, description="Return after this many quiet seconds.")
     timeout: Seconds = Field(30, description="Seconds to wait, at most 50.")
+
+    async def prepare(self, term: Terminal) -> None:
+        if self.job is None and not self.pane_ids:
+            await super().prepare(term)
 
     @property
     def other_targets(self) -> tuple[Target, ...]:

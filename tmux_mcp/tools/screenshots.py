@@ -8,11 +8,11 @@ from tmux_mcp.model import Risk
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.read.screenshot import screenshot
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.tools.arguments import Targeted
+from tmux_mcp.tools.arguments import AtWork
 from tmux_mcp.tools.tool import READS_SCREENS, Png, tool
 
 
-class Screenshot(Targeted):
+class Screenshot(AtWork):
     """The arguments of `tmux_screenshot`."""
 
     window: bool = Field(False, description="The pane's whole window.")

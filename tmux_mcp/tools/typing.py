@@ -6,12 +6,12 @@ from tmux_mcp.model import Report, Risk, Status
 from tmux_mcp.terminal import keys
 from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.tools.arguments import Awaiting, Items, Targeted, Text
+from tmux_mcp.tools.arguments import AtWork, Awaiting, Items, Text
 from tmux_mcp.tools.reasons import TYPES
 from tmux_mcp.tools.tool import tool
 
 
-class SendText(Awaiting):
+class SendText(Awaiting, AtWork):
     """The arguments of `tmux_send_text`."""
 
     typed_arguments = ("text",)
@@ -29,7 +29,7 @@ async def tmux_send_text(term: Terminal, args: SendText) -> Report:
     return await send.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
 
 
-class PressKeys(Awaiting):
+class PressKeys(Awaiting, AtWork):
     """The arguments of `tmux_press_keys`."""
 
     typed_arguments = ("keys",)
@@ -48,7 +48,7 @@ async def tmux_press_keys(term: Terminal, args: PressKeys) -> Report:
     return await send.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
 
 
-class SendKeys(Targeted):
+class SendKeys(AtWork):
     """The arguments of `tmux_send_keys`."""
 
     typed_arguments = ("keys",)

@@ -5,11 +5,12 @@ from typing import Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
+from tmux_mcp.backends.own_panes import Holder
 from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Pane, Reading, Risk, Submission, Target
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.terminal.windows import lifecycle
+from tmux_mcp.terminal.windows import lifecycle, own
 from tmux_mcp.tools.arguments import Args, InWindow, Name, PaneId, SomeText, Targeted, WindowId
 from tmux_mcp.tools.arranging import located
 from tmux_mcp.tools.reading import ListPanes
@@ -57,7 +58,7 @@ async def tmux_list_windows(term: Terminal, args: ListPanes) -> str:
 async def tmux_select_window(term: Terminal, args: InWindow) -> str:
     """Make a window the current one of its session."""
     window = (await targets.find_pane(term, args.target)).window_id
-    pane = await targets.find_pane(term, Target(session_name=args.session_name, window_id=window))
+    pane = await targets.find_pane(term, Target(session_name=args.target.session_name, window_id=window))
     await term.backend.select(pane)
     return located(pane)
 
@@ -204,9 +205,15 @@ class Respawn(Args):
     start_directory: SomeText | None = Field(None, description="Default: where it first started.")
 
     _command: str = PrivateAttr("")
+    _is_own: bool = PrivateAttr(False)
 
     async def prepare(self, term: Terminal) -> None:
         """What would run again is judged like any command."""
+        if (panes := own.own_panes(term)) and (await panes.holders(term.client)).get(
+            self.pane_id
+        ) is Holder.THIS_CLIENT:
+            self._is_own = True  # it gets a new shell, with this server's variables
+            return
         for pane in [pane for pane in await term.backend.panes() if pane.id == self.pane_id][:1]:
             places = await term.backend.layout.places(pane.session_id)
             self._command = next((place.start_command for place in places if place.pane_id == pane.id), "")
@@ -225,7 +232,8 @@ async def tmux_respawn_pane(term: Terminal, args: Respawn) -> str:
     """Kill what runs in a pane and start its first program again, usually a shell. Also revives a dead pane."""
     pane = await targets.find_pane(term, args.target)
     await targets.refuse_own_pane(term, pane, "Only the person can restart it.")
-    await term.backend.layout.respawn(pane, args.start_directory)
+    panes = own.own_panes(term) if args._is_own else None
+    await (panes.renew if panes else term.backend.layout.respawn)(pane, args.start_directory)
     return located(pane)
 
 

@@ -23,7 +23,7 @@ def build_session(server: "TmuxServer", name: str, windows: Sequence[WindowPlan]
     first = windows[0]
     size = ["-x", str(first.width), "-y", str(first.height)]
     flags = options.new_session(name, first.panes[0].directory, server.host.folder)
-    start = _created(server, ["new-session", *flags, *size], start=True)
+    start = server.start_session([*flags, *size])
     try:
         return _furnish(server, start, windows)
     except TmuxMcpError:
@@ -86,5 +86,5 @@ def title_commands(pane_id: str, title: str) -> list[script.Command]:
     ]
 
 
-def _created(server: "TmuxServer", *commands: script.Command, start: bool = False) -> Pane:
-    return next(PANE.parse(server.batch(commands, check=True, start=start)[0]))
+def _created(server: "TmuxServer", *commands: script.Command) -> Pane:
+    return next(PANE.parse(server.batch(commands, check=True)[0]))

@@ -4,16 +4,19 @@ import os
 import secrets
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import libtmux
 from libtmux.common import tmux_cmd
 
-from tmux_mcp.backends.tmux import script
+from tmux_mcp.backends.tmux import environment, script
+from tmux_mcp.backends.tmux.formats import PANE
 from tmux_mcp.backends.tmux.host import READ_SCRIPT, Address, Host
 from tmux_mcp.backends.tmux.local import LocalHost
 from tmux_mcp.backends.tmux.locate import check_version
 from tmux_mcp.errors import Ability, BackendFailure, BadInput, NotFound, Refused, Step, TmuxMcpError
+from tmux_mcp.model import Pane
 from tmux_mcp.store.scratch import Scratch
 
 DEADLINE = 5.0
@@ -90,11 +93,54 @@ class TmuxServer(libtmux.Server):
     def cmd(self, cmd: str, *args: Any, target: str | int | None = None) -> tmux_cmd:
         """What libtmux's objects call. On plain argv it would lose a final `;` and wait for ever."""
         command = [cmd, *(() if target is None else ("-t", str(target))), *map(str, args)]
-        (output,) = self.batch([command], check=True, start=cmd == "new-session")
+        if cmd == "new-session" and PANE.text in command:
+            output = self._lasting_session(command[1:], ())
+        else:
+            (output,) = self.batch([command], check=True, start=cmd == "new-session")
         result = tmux_cmd.__new__(tmux_cmd)  # its constructor would run tmux again
         result.cmd, result.returncode, result.stderr = command, 0, []
         result.stdout = output.removesuffix("\n").split("\n") if output else []
         return result
+
+    def start_session(self, flags: script.Command, program: script.Command = ()) -> Pane:
+        """A detached session that lasts, whatever the person's options. `flags` must print its pane."""
+        return next(PANE.parse(self._lasting_session(flags, program)))
+
+    def lasting(self, session: str) -> list[script.Command]:
+        """The commands that keep a session alive while nobody is attached."""
+        return [
+            ["set-option", "-t", session, "destroy-unattached", "off"],
+            ["set-option", "-s", "exit-unattached", "off"],
+        ]
+
+    def _lasting_session(self, flags: script.Command, program: script.Command) -> str:
+        with suppress(NotFound):
+            return self._new_session([*flags, *program], [["set-option", "-s", "exit-unattached", "off"]])
+        # destroy-unattached took it. Only a name that tmux will not alter lets the same script reach the session.
+        interim = f"new-{secrets.token_hex(4)}"
+        try:
+            printed = self._new_session([*flags, "-s", interim, *program], self.lasting(f"={interim}:"))
+        except NotFound:
+            raise BackendFailure(
+                "The new session ended at once. Check tmux's default-command, default-shell and hooks."
+            ) from None
+        pane = next(PANE.parse(printed))
+        name = flags[flags.index("-s") + 1] if "-s" in flags else pane.session_id[1:]
+        try:
+            rename = ["rename-session", "-t", pane.session_id, "--", name]
+            return self.batch([rename, ["display-message", "-p", "-t", pane.id, PANE.text]], check=True)[1]
+        except BadInput:
+            if "-s" not in flags:
+                return printed
+            self.batch([["kill-session", "-t", pane.session_id]])
+            raise
+
+    def _new_session(self, arguments: script.Command, then: Sequence[script.Command]) -> str:
+        """Raises NotFound unless the session outlives the client that made it."""
+        first = environment.forget_our_path(self.host.binary) if self.host.is_local else []
+        printed = self.batch([*first, ["new-session", *arguments]], check=True, start=True, then=then)[-1]
+        self.batch(self.lasting(next(PANE.parse(printed)).session_id), check=True)
+        return printed
 
     def refuse_crashing_window(self) -> None:
         """Call before making a window. From 3.3 on, tmux crashes if sizes are manual for all windows."""

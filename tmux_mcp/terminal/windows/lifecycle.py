@@ -53,6 +53,12 @@ async def kill_pane(term: Terminal, pane_id: str) -> Pane:
     return pane
 
 
+async def kill_panes(term: Terminal, panes: list[Pane]) -> None:
+    await spare_own_pane(term, panes)
+    for pane in panes:
+        await term.backend.kill_pane(pane)
+
+
 async def kill_window(term: Terminal, window_id: str) -> list[str]:
     active = await targets.find_pane(term, Target(window_id=window_id))
     panes = {pane.id: pane for pane in await term.backend.panes() if pane.window_id == window_id}
