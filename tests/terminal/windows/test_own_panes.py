@@ -64,10 +64,10 @@ def test_variables_reach_only_the_pane(serve_in, tmux, pane, home):
 
 @pytest.mark.parametrize("first", ["tmux_run_command", "tmux_create_session"])
 def test_a_tmux_that_we_start_keeps_nothing_of_the_clients(serve_in, tmux, home, first):
-    agent = serve_in(NODE_ENV="test", CLAUDECODE="1", PATH=f"{home}/shop/bin:/usr/bin:/bin")
+    agent = serve_in(NODE_ENV="test", CLAUDECODE="1", LD_LIBRARY_PATH="/none", PATH=f"{home}/shop/bin:/usr/bin:/bin")
     agent(first, **({"command": "true"} if first == "tmux_run_command" else {}))
     inherited = dict(line.split("=", 1) for line in tmux("show-environment", "-g").splitlines() if "=" in line)
-    assert not {"NODE_ENV", "CLAUDECODE", "TMUX_MCP_PATH"} & set(inherited)
+    assert not {"NODE_ENV", "CLAUDECODE", "LD_LIBRARY_PATH", "TMUX_MCP_PATH"} & set(inherited)
     assert (inherited["HOME"], inherited["LANG"]) == (str(home), "C.UTF-8")
     assert "/usr/bin" in inherited["PATH"].split(":") and "shop" not in inherited["PATH"]
     assert run(agent, "echo $NODE_ENV ${PATH%%:*}").result == (0, f"test {home}/shop/bin")

@@ -34,6 +34,7 @@ _OF_A_LOGIN = re.compile(
     r"|TMUX|TMUX_PANE|TMUX_TMPDIR|XDG_(?:[A-Z]+_(?:HOME|DIRS)|RUNTIME_DIR)|ZDOTDIR|ENV|DISPLAY|WAYLAND_DISPLAY"
     r"|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK|__CF_USER_TEXT_ENCODING|WSL_(?:DISTRO_NAME|INTEROP)"
 )
+_TO_RUN_TMUX = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 _SYSTEM_FOLDERS = ("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin")
 _BARE_FOLDERS = {*_SYSTEM_FOLDERS, "/usr/games", "/usr/local/games", "/snap/bin", ""}
 
@@ -67,14 +68,15 @@ def usual_path(binary: str) -> str:
 def server_environment(environ: Mapping[str, str], binary: str) -> dict[str, str]:
     """For a tmux client that may start the server, which hands its variables to every later session."""
     path = chosen_path(environ) or usual_path(binary)
-    kept = {name: value for name, value in environ.items() if _OF_A_LOGIN.fullmatch(name)}
+    kept = {name: value for name, value in environ.items() if _OF_A_LOGIN.fullmatch(name) or name in _TO_RUN_TMUX}
     return kept | {"PATH": path, PATH_CARRIER: path}
 
 
-def forget_our_path(binary: str) -> list[script.Command]:
-    """Acts only on a server that `server_environment` started, and leaves a PATH that the person's config set."""
+def after_start(binary: str) -> list[script.Command]:
+    """Removes what only the start needed, if `server_environment` started it. A PATH from the config stays."""
+    unset = [["set-environment", "-gu", name] for name in (PATH_CARRIER, *_TO_RUN_TMUX)]
     still_ours = f"#{{&&:#{{{PATH_CARRIER}}},#{{==:#{{PATH}},#{{{PATH_CARRIER}}}}}}}"
     return [
         ["if-shell", "-F", still_ours, script.line(["set-environment", "-g", "PATH", usual_path(binary)])],
-        ["set-environment", "-gu", PATH_CARRIER],
+        ["if-shell", "-F", f"#{{{PATH_CARRIER}}}", script.in_turn(*unset)],
     ]

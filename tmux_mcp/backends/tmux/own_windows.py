@@ -88,8 +88,9 @@ class OwnWindows:
 
     async def find(self, client: str, name: str) -> OwnPane | None:
         listed = await self._survey(client, name)
-        for pane, tags in listed:
-            if tags.owner == self._owner(client) and tags.name == _name_tag(name):
+        # Newest first, as one that is being replaced has the name a moment longer.
+        for pane, tags in sorted(listed, key=lambda each: -int(each[0].id[1:])):
+            if (tags.owner, tags.name) == (self._owner(client), _name_tag(name)) and tags.unfinished != "1":
                 kept = int(tags.kept) if tags.kept.isdecimal() else None
                 return self._remember(client, OwnPane(pane, name, kept, tags.variables))
         return None

@@ -137,7 +137,7 @@ class TmuxServer(libtmux.Server):
 
     def _new_session(self, arguments: script.Command, then: Sequence[script.Command]) -> str:
         """Raises NotFound unless the session outlives the client that made it."""
-        first = environment.forget_our_path(self.host.binary) if self.host.is_local else []
+        first = environment.after_start(self.host.binary) if self.host.is_local else []
         printed = self.batch([*first, ["new-session", *arguments]], check=True, start=True, then=then)[-1]
         self.batch(self.lasting(next(PANE.parse(printed)).session_id), check=True)
         return printed

@@ -53,9 +53,10 @@ async def meant(term: Terminal, *, by_session: bool, types: bool) -> Pane | None
     """The pane for a call with no target, or with the agents' session. None leaves the target as it was given."""
     if (panes := own_panes(term)) is None or not term.shows_session(SESSION):
         return None
+    had_one = MAIN in panes.known(term.client)
     if own := await current(term, panes, MAIN):
         return own.pane
-    if MAIN in panes.known(term.client):
+    if had_one:
         raise NotFound("Your own pane has closed.", next_steps=[_RUN_FIRST, _GIVE_ID])
     if by_session and types and (active := await _active_pane(term)):
         if (await panes.holders(term.client)).get(active.id, Holder.THIS_CLIENT) is not Holder.THIS_CLIENT:
@@ -92,9 +93,9 @@ async def for_command(
     term: Terminal, panes: OwnPanes, name: str, *, by_session: bool, restart: bool
 ) -> OwnPane | NewPane | Pane:
     """Where a command would run. It changes no pane, so that the policy can still refuse."""
+    closed = name in panes.known(term.client)  # if it is not found now
     own = await current(term, panes, name)
     if own is None:
-        closed = name in panes.known(term.client)
         active = await _active_pane(term) if by_session and name == MAIN and not closed else None
         if active and active.id not in await panes.holders(term.client):
             return active  # in a session that the person or a script made, and asks for by name
