@@ -8,12 +8,12 @@ import pytest
 from mcp.shared.exceptions import MCPError
 
 from tests.support.agent import in_process
+from tests.support.logs import lagging_log
 from tests.support.tmux import PROMPT, until
 from tmux_mcp.backends.tmux.backend import TmuxBackend
 from tmux_mcp.cli.build import build_gate, build_tools
 from tmux_mcp.cli.settings import Settings
 from tmux_mcp.gate.mentions import named_in
-from tmux_mcp.terminal.pane.stream import PaneStream
 
 EVERYTHING = "core,layout,fleet,cmux,wezterm"
 RESTARTED = "tmux restarted"
@@ -234,12 +234,12 @@ def test_a_resource_is_refused_too(client, restart):
 @pytest.mark.also_over_ssh
 @pytest.mark.parametrize("keys", ["hi", "C-Space"])
 def test_nothing_is_typed_while_the_stream_has_not_noticed(client, tmux, restart, monkeypatch, keys):
-    monkeypatch.setattr(PaneStream, "_receive", lambda self, data: None)
     client("tmux_send_keys", pane_id="%1", keys="true")
-    restart()
-    assert RESTARTED in client.error("tmux_send_keys", pane_id="%1", keys=keys)
-    assert untouched(tmux)
-    monkeypatch.undo()
+    monkeypatch.setattr("tmux_mcp.terminal.timing.LOG_PATIENCE", 0.2)
+    with lagging_log(tmux, "%1"):
+        restart()
+        assert RESTARTED in client.error("tmux_send_keys", pane_id="%1", keys=keys)
+        assert untouched(tmux)
     assert client.run("%1", "echo hi").result == (0, "hi")
 
 

@@ -13,7 +13,7 @@ from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.output.clipping import clip
 from tmux_mcp.terminal.terminal import Terminal
-from tmux_mcp.tools.arguments import MOST_TEXT_BYTES, Args, Awaiting, InWindow, Name, SomeText, Text
+from tmux_mcp.tools.arguments import MOST_TEXT_BYTES, Args, AtWork, Awaiting, InWindow, Name, SomeText, Text
 from tmux_mcp.tools.tool import as_json, tool
 
 # Options that only change how tmux looks or feels. Any other may run a command, or end sessions.
@@ -126,7 +126,7 @@ async def tmux_write_buffer(term: Terminal, args: WriteBuffer) -> str:
     return f"{'Set' if args.text else 'Deleted'} buffer {args.name!r}."
 
 
-class Paste(Awaiting):
+class Paste(Awaiting, AtWork):
     """The arguments of `tmux_paste`."""
 
     typed_arguments = ("text",)
@@ -137,6 +137,7 @@ class Paste(Awaiting):
 
     async def prepare(self, term: Terminal) -> None:
         """The buffer is read once, so that what was judged is what is pasted."""
+        await super().prepare(term)
         if (self.text is None) == (self.buffer is None):
             raise BadInput("Give text or buffer, and not both.")
         content = self.text or await _buffer(term, self.buffer or "")

@@ -80,6 +80,7 @@ class TmuxBackend:
         return TmuxWindowManager(self, self._call)
 
     async def close(self) -> None:
+        self.own_windows.close()
         await anyio.to_thread.run_sync(self._host.close)
 
     async def sessions(self) -> list[Session]:

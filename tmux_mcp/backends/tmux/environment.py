@@ -9,6 +9,7 @@ from tmux_mcp.backends.tmux import script
 from tmux_mcp.paths import USUAL_FOLDERS, with_home
 
 PATH_CARRIER = "TMUX_MCP_PATH"  # tmux replaces a new pane's PATH with its client's, so ours travels in this
+STARTED_OPTION = "@tmux-mcp-started"  # of a tmux server that we started
 
 _PAGERS = "PAGER GIT_PAGER MANPAGER SYSTEMD_PAGER GH_PAGER GLAB_PAGER BAT_PAGER DELTA_PAGER PSQL_PAGER JJ_PAGER"
 FOR_AGENTS = {**dict.fromkeys(_PAGERS.split(), "cat"), "AWS_PAGER": "", "AI_AGENT": "tmux-mcp"}
@@ -48,6 +49,11 @@ def passed_on(environ: Mapping[str, str]) -> dict[str, str]:
     }
 
 
+def kept_from_tmux(environ: Mapping[str, str]) -> dict[str, str]:
+    """Those that a tmux server which we start does not get, and that the panes which the agent makes there do."""
+    return {name: value for name, value in passed_on(environ).items() if not _OF_A_LOGIN.fullmatch(name)}
+
+
 def withheld_in(listing: str) -> list[str]:
     """The names in the output of `show-environment` that an own pane must not inherit from tmux either."""
     return [name for name in re.findall(r"(?m)^(\w+)=", listing) if _NAME.fullmatch(name) and _WITHHELD.fullmatch(name)]
@@ -78,5 +84,5 @@ def after_start(binary: str) -> list[script.Command]:
     still_ours = f"#{{&&:#{{{PATH_CARRIER}}},#{{==:#{{PATH}},#{{{PATH_CARRIER}}}}}}}"
     return [
         ["if-shell", "-F", still_ours, script.line(["set-environment", "-g", "PATH", usual_path(binary)])],
-        ["if-shell", "-F", f"#{{{PATH_CARRIER}}}", script.in_turn(*unset)],
+        ["if-shell", "-F", f"#{{{PATH_CARRIER}}}", script.in_turn(*unset, ["set-option", "-g", STARTED_OPTION, "1"])],
     ]

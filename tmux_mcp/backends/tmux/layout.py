@@ -95,7 +95,8 @@ class TmuxLayout:
 
     async def respawn(self, pane: Pane, directory: str | None) -> None:
         folder = directory and await self._call(lambda server: server.host.folder(directory))
-        await self._on_pane(pane, "respawn-pane", "-k", *options.text_option("-c", folder))
+        variables = await self._call(lambda server: server.agents_variables())
+        await self._on_pane(pane, "respawn-pane", "-k", *variables, *options.text_option("-c", folder))
 
     async def clear_history(self, pane: Pane) -> None:
         await self._on_pane(pane, "clear-history")

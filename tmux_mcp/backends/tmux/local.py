@@ -9,6 +9,7 @@ from tmux_mcp.backends.folders import start_folder
 from tmux_mcp.backends.logs.protocol import LogFiles
 from tmux_mcp.backends.processes import ProcessTable
 from tmux_mcp.backends.protocol import Tap
+from tmux_mcp.backends.tmux.environment import server_environment
 from tmux_mcp.backends.tmux.host import READ_SCRIPT, Address, Batch
 from tmux_mcp.backends.tmux.locate import client_environment, find_tmux
 from tmux_mcp.backends.tmux.standby import Standby
@@ -26,13 +27,13 @@ class LocalHost:
     def __init__(
         self, address: Address, scratch: Scratch, environ: Mapping[str, str], processes: ProcessTable | None = None
     ) -> None:
-        self._address, self._scratch, self._environ = address, scratch, client_environment(environ)
+        self._address, self._scratch, self.environ = address, scratch, client_environment(environ)
         self._machine = Machine(processes)
         self._standby = Standby(lambda: self._start(READ_SCRIPT))
 
     @cached_property
     def binary(self) -> str:
-        return find_tmux(self._address.binary, self._environ)
+        return find_tmux(self._address.binary, self.environ)
 
     @cached_property
     def log_files(self) -> LogFiles:
@@ -68,10 +69,10 @@ class LocalHost:
     async def runs_us(self, pane: Pane, batch: Batch) -> bool:
         if self._machine.runs_us(pane):
             return True
-        if self._environ.get("TMUX_PANE") != pane.id:
+        if self.environ.get("TMUX_PANE") != pane.id:
             return False
         (socket,) = await batch([["display-message", "-p", "#{socket_path}"]])
-        ours = self._environ.get("TMUX", "").rsplit(",", 2)[0]
+        ours = self.environ.get("TMUX", "").rsplit(",", 2)[0]
         return Path(ours).resolve() == Path(socket.removesuffix("\n")).resolve()
 
     async def tap(self, batch: Batch, pane_id: str, receive: Callable[[bytes], None]) -> Tap | None:
@@ -82,4 +83,5 @@ class LocalHost:
 
     def _start(self, arguments: Sequence[str]) -> Child:
         options = [] if arguments[0] == "-V" else self._address.options
-        return start([self.binary, *options, *arguments], self._environ)
+        environ = server_environment(self.environ, self.binary) if arguments[0] == "start-server" else self.environ
+        return start([self.binary, *options, *arguments], environ)

@@ -24,11 +24,13 @@ def folder(directory: str | None) -> str:
 
 
 def start_in(server: "TmuxServer", directory: str | None) -> list[str]:
-    return [*text_option("-c", server.host.folder(directory)), *PRINT_PANE]
+    return [*text_option("-c", server.host.folder(directory)), *server.agents_variables(), *PRINT_PANE]
 
 
 def start_near(server: "TmuxServer", pane: Pane, directory: str | None) -> list[str]:
-    return start_in(server, directory) if directory else [*text_option("-c", pane.cwd), *PRINT_PANE]
+    if directory:
+        return start_in(server, directory)
+    return [*text_option("-c", pane.cwd), *server.agents_variables(), *PRINT_PANE]
 
 
 def new_session(name: str | None, directory: str | None, find: Callable[[str | None], str] = folder) -> list[str]:

@@ -106,6 +106,14 @@ class TmuxServer(libtmux.Server):
         """A detached session that lasts, whatever the person's options. `flags` must print its pane."""
         return next(PANE.parse(self._lasting_session(flags, program)))
 
+    def agents_variables(self) -> list[str]:
+        """The flags that give a new pane this server's variables, unless tmux is the person's, with their own."""
+        variables = environment.kept_from_tmux(getattr(self.host, "environ", {}))
+        if not variables or self.batch([["display-message", "-p", f"#{{{environment.STARTED_OPTION}}}"]]) == ["\n"]:
+            return []
+        entries = (os.fsencode(f"{name}={value}").decode(errors="replace") for name, value in variables.items())
+        return [word for entry in entries for word in ("-e", entry)]
+
     def lasting(self, session: str) -> list[script.Command]:
         """The commands that keep a session alive while nobody is attached."""
         return [
@@ -114,6 +122,14 @@ class TmuxServer(libtmux.Server):
         ]
 
     def _lasting_session(self, flags: script.Command, program: script.Command) -> str:
+        variables = [] if program else self.agents_variables()
+        printed = self._named_session([*variables, *flags], program)
+        if variables:  # they were for its first pane, and not for the windows that the person opens there
+            session, names = next(PANE.parse(printed)).session_id, [each.partition("=")[0] for each in variables[1::2]]
+            self.batch([["set-environment", "-u", "-t", session, name] for name in names])
+        return printed
+
+    def _named_session(self, flags: script.Command, program: script.Command) -> str:
         with suppress(NotFound):
             return self._new_session([*flags, *program], [["set-option", "-s", "exit-unattached", "off"]])
         # destroy-unattached took it. Only a name that tmux will not alter lets the same script reach the session.

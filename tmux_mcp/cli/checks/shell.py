@@ -40,7 +40,7 @@ async def check_shell(settings: Settings) -> Finding:
     if command := options.get("default-command"):
         return note(f"new panes run tmux's default-command: {command}")
     if interactive_dialect(Process(pid=0, argv=(shell,), started=0)) is None:
-        return problem(f"tmux_run_command does not know {shell}.", fix)
+        return note(f"commands cannot run in {shell}, so the agent's own panes use bash, zsh or sh")
     return ok(shell)
 
 
