@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -13,7 +14,10 @@ def invoke(*arguments, **environment):
 
 def test_call_prints_the_reply(tmux, pane):
     done = invoke(*tmux.flags, "call", "tmux_run_command", f"pane_id={pane}", "command=echo a=b", "timeout=9")
-    assert (done.exit_code, done.output) == (0, f"status=finished exit_code=0 pane={pane} job=1 class=read\na=b\n")
+    assert (done.exit_code, done.output) == (
+        0,
+        f"status=finished exit_code=0 pane={pane} job=1 class=read cwd={Path.home()}\na=b\n",
+    )
 
 
 def test_options_stand_before_or_after_the_subcommand_and_beat_variables(tmux, pane):

@@ -42,7 +42,7 @@ def test_explain_does_nothing_and_costs_nothing(cli, tmux, pane, home):
 @pytest.mark.parametrize(("flags", "grade"), [([], "F"), (["-c", "recommended"], "C"), (["-c", "read-only"], "A")])
 def test_record(cli, flags, grade):
     record = json.loads(cli("record", "--json", *flags).output)
-    assert (record["riskGrade"], record["toolCount"], record["posture"]["rateLimited"]) == (grade, 17, grade == "C")
+    assert (record["riskGrade"], record["toolCount"], record["posture"]["rateLimited"]) == (grade, 18, grade == "C")
     run = next(tool for tool in record["tools"] if tool["name"] == "tmux_run_command")
     assert (run["category"], run["severity"], len(run["threats"])) == ("execute", "high", 3)
     assert run["recommendedPolicy"] == {"action": "allow", "rate_limit": {"max": 10, "window": 60}}

@@ -42,7 +42,7 @@ def test_the_snapshot(tmux):
 @pytest.mark.parametrize(("terminal", "count"), [("tmux", 69), ("wezterm", 51), ("cmux", 82)])
 def test_a_terminal_lists_what_it_can_do(tmux, terminal, count):
     assert (len(listed(tmux, terminal, "cmux")), len(listed(tmux, terminal, "wezterm"))) == (count, 6)
-    assert len(listed(tmux, terminal, None)) == 17 + {"tmux": 0, "wezterm": 6, "cmux": 82}[terminal]
+    assert len(listed(tmux, terminal, None)) == 18 + {"tmux": 0, "wezterm": 6, "cmux": 82}[terminal]
 
 
 def test_the_catalogues_rating_is_kept_beside_ours(tmux):

@@ -53,7 +53,7 @@ def test_what_is_typed_at_a_password_prompt_is_never_stored(governed, shell, hom
     agent.press(shell, "é", timeout=0)
     agent.submit(shell, "hunter2")
     assert agent("tmux_wait", job=job).text.endswith("8")
-    stored = b"".join(path.read_bytes() for path in (home / "state").iterdir())
+    stored = b"".join(path.read_bytes() for path in (home / "state").rglob("*") if path.is_file())
     assert b"hunter2" not in stored and b"u00e9" not in stored
 
 

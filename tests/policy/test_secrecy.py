@@ -1,5 +1,7 @@
 """`redact: true`, through the gate."""
 
+from tests.support.tmux import until
+
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
 KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
 KEY = "-----BEGIN {0}-----\n{1}\n{1}\n{1}\n-----END {0}-----\n".format("PRIVATE" + " KEY", KEY_LINE)
@@ -25,7 +27,13 @@ def test_no_reply_and_no_file_has_the_secret(governed, tmux, pane, home):
     ]
     assert replies[6].json
     assert agent("tmux_search", pattern=TOKEN[:10]).json == []
-    stored = b"".join(path.read_bytes() for path in (home / "state").iterdir()).decode(errors="replace")
+    agent("tmux_list_jobs")
+    tmux("pipe-pane", "-t", pane)  # the pane's own log is as it was printed, and goes with its pipe
+    until(lambda: not list(home.glob("state/output/pane-*")))
+    assert COMMIT in next(home.glob("state/output/job-*")).read_text()
+    stored = b"".join(path.read_bytes() for path in (home / "state").rglob("*") if path.is_file()).decode(
+        errors="replace"
+    )
     for text in [stored, *(reply.raw for reply in replies)]:
         assert not [secret for secret in (TOKEN[10:25], KEY_LINE[:20], "hunter2") if secret in text]
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from tests.support.node import node, package
 
 RISKS = {
-    ("read", "low"): "list_sessions list_panes capture_pane search wait read_output screenshot",
+    ("read", "low"): "list_sessions list_panes capture_pane search wait read_output list_jobs screenshot",
     ("write", "medium"): "create_session create_window split_window select_pane",
     ("execute", "high"): "run_command send_text press_keys send_keys",
     ("destructive", "critical"): "kill_pane kill_session",
@@ -40,4 +40,4 @@ def test_the_inspector_finds_nothing_in_strict_mode(tmux):
     options = "--method", "tools/list", "--strict", "--connect-timeout", "120000"
     done = node(package(".bin/mcp-inspector"), "--cli", *server, *options)
     assert (done.returncode, done.stderr) == (0, "")
-    assert len(json.loads(done.stdout)["tools"]) == 39 + 6 + 69
+    assert len(json.loads(done.stdout)["tools"]) == 40 + 6 + 69

@@ -37,7 +37,10 @@ def test_the_typescript_client(tmux, pane, home, audited, transport):
     risks = {tool["name"]: tool["_meta"]["tmux-mcp/risk"]["category"] for tool in seen["tools"]}
     assert risks["tmux_run_command"] == "execute"
     assert ["echo é; false" in question for question in seen["questions"]] == [True]
-    assert seen["run"]["content"][0]["text"] == f"status=finished exit_code=1 pane={pane} job=1 class=read\né"
+    assert (
+        seen["run"]["content"][0]["text"]
+        == f"status=finished exit_code=1 pane={pane} job=1 class=read cwd={tmux.home}\né"
+    )
     assert seen["failure"]["isError"] and "not found" in seen["failure"]["content"][0]["text"]
     assert seen["picture"]["content"][0]["mimeType"] == "image/png"
     assert "é" in seen["screen"]["contents"][0]["text"]

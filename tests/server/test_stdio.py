@@ -58,11 +58,13 @@ def test_nothing_is_left_behind_at_exit(tmux, pane, ending):
         assert server.stdout.readline()  # it has started, however long that took
         os.set_blocking(server.stdout.fileno(), False)
         until(lambda: tmux.get(pane, "pane_current_command") == "sleep" or fail_on_error(server))
-        assert os.listdir(os.environ["TMPDIR"])  # noqa: PTH208
+        until(lambda: os.listdir(os.environ["TMPDIR"]))  # noqa: PTH208
         server.send_signal(ending) if ending else server.stdin.close()
         until(lambda: server.stdout.read() is not None and server.poll() is not None)
     assert not os.listdir(os.environ["TMPDIR"])  # noqa: PTH208
-    assert (tmux.get(pane, "pane_pipe"), tmux.get(pane, "pane_current_command")) == ("0", "sleep")
+    assert tmux.get(pane, "pane_current_command") == "sleep"
+    tmux("send-keys", "-t", pane, "C-c")
+    until(lambda: tmux.get(pane, "pane_pipe") == "0")  # the job was logged to its end
 
 
 @pytest.mark.parametrize(

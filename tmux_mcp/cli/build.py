@@ -35,6 +35,7 @@ def build_gate(settings: Settings) -> Gate:
         from tmux_mcp.cli.state import build_guard
 
         guard = build_guard(settings, argument_names(tools))
+        on_tmux.history.mask_with(guard.mask)
     return Gate(tools, on_tmux, guard, other)
 
 
@@ -70,9 +71,7 @@ def argument_names(tools: Mapping[str, Tool]) -> dict[str, list[str]]:
     return {name: tool.arguments.names() for name, tool in tools.items()}
 
 
-def _terminal_on(
-    backend: Backend, settings: Settings, scratch: Scratch, spool: Spool, place: str | None = None
-) -> Terminal:
+def _terminal_on(backend: Backend, settings: Settings, scratch: Scratch, spool: Spool, place: str = "") -> Terminal:
     def state_folder() -> Path:
         return settings.state_path
 

@@ -16,6 +16,8 @@ from tmux_mcp.tools.tool import Json, Png, Reply, as_json
 def finished(reply: Reply, args: Args, mask: Mask | None = None) -> str | Png:
     if isinstance(reply, Report):
         facts = reply.facts | {"class": _class_of(args.scripts)} if args.scripts else reply.facts
+        if "cwd" in facts:  # last, as it can be long
+            facts = {name: value for name, value in facts.items() if name != "cwd"} | {"cwd": facts["cwd"]}
         return str(Report(facts, mask(reply.text) if mask else reply.text))
     if mask is None or isinstance(reply, Png):
         return reply

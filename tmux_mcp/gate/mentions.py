@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from tmux_mcp.compat.cmux.refs import tmux_id
+from tmux_mcp.compat.spellings import tmux_id
 from tmux_mcp.errors import NotFound, TmuxMcpError
 from tmux_mcp.model import Listing, Report, Risk
 from tmux_mcp.tools.arguments import decoded

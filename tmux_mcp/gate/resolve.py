@@ -11,6 +11,7 @@ from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.input.preview import preview_input
 from tmux_mcp.terminal.job_lookup import find_job
+from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.screen.state import wants_secret
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args
@@ -46,6 +47,7 @@ async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]
         return replace(action, at_secret_prompt=True) if args.typed_arguments else action, args
     panes = await term.backend.panes()
     places = targets.places_of(panes, target) if target.is_given else []
+    seen_in = await _sessions_of(term, job, places) if job else ()
     if job and not (places and places[0].pid == job.before.pane.pid):
         if args.typed_arguments:
             raise _panes_changed()
@@ -54,13 +56,22 @@ async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]
         await targets.look(term, target)  # for its explanation
         raise _panes_changed()
     if places:
-        pane, sessions = places[0], tuple(dict.fromkeys(place.session for place in places))
+        pane, sessions = places[0], tuple(dict.fromkeys([*(place.session for place in places), *seen_in]))
         action = replace(action, sessions=sessions, pane_id=pane.id, pane_pid=pane.pid)
         args = args if job else args.pinned_to(pane.id)
     action = replace(action, others=_others(panes, args.other_targets, target.window_id))
     if not all(map(term.shows_session, action.all_sessions)):
         return replace(action, at_secret_prompt=True), args
     return await _with_input(term, action, args, {pane.id: pane for pane in panes}), args
+
+
+async def _sessions_of(term: Terminal, job: Job, places: list[Pane]) -> list[str]:
+    """All that its pane has been in, as its output may have come from any of them."""
+    ran_in = job.before.pane
+    for place in places:
+        if (place.server_pid, place.server_started) == (ran_in.server_pid, ran_in.server_started):
+            await term.history.note_session(job, place.session)
+    return sorted(job.sessions)
 
 
 def _panes_changed() -> NotFound:

@@ -18,7 +18,6 @@ from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.tool import Reply, Tool
 
 _IDS_SHOWN = 20
-_LISTS_JOBS = "tmux_list_jobs"
 
 
 class Restarts:
@@ -78,7 +77,7 @@ class IdCheck:
         self._restarts, self._term, self._client_name, self._tool = restarts, term, client_name, tool
         self._named = mentions.named_in(raw)
         self._claims: dict[str, str] | None = None
-        self._about_jobs = raw.get("job") is not None or tool.name == _LISTS_JOBS
+        self._about_jobs = raw.get("job") is not None or tool.name == Ability.LIST_JOBS.value
         self._used, self._given = set(self._named), set[str]()
         # A batch's steps share its visit: what one step lists has not reached the client when the next runs.
         outer = current_visit()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
+from tmux_mcp.model import Pane
 from tmux_mcp.store.database import Database, Schema
 
 OUTPUT_PREFIX = "job-"
@@ -25,6 +26,7 @@ class Beginning:
     pane_id: str
     session: str
     server_pid: int
+    server_started: int
     pane_pid: int
     shell_pid: int | None
     command: str
@@ -37,6 +39,15 @@ class Beginning:
     log: str | None  # None if its marks are on the screen
     log_offset: int
     receipt: str | None
+    keep: int  # the --keep-output of the server that began it
+    later_sessions: str = ""  # those that its pane has been seen in since, each followed by a newline
+
+    @property
+    def sessions(self) -> list[str]:
+        return [self.session, *self.later_sessions.split("\n")[:-1]]
+
+    def is_in_tmux_of(self, pane: Pane) -> bool:
+        return (pane.server_pid, pane.server_started) == (self.server_pid, self.server_started)
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,7 @@ class Result:
     exit_code: int | None
     ended: float | None  # None if no server was there to see when
     has_run: bool
+    overran: bool
     lost: str | None
     dropped_frames: int
     lost_lines: int
@@ -75,10 +87,11 @@ _SCHEMA = Schema(
     version=1,
     statements=(
         "CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT, place TEXT, pane_id TEXT, session TEXT,"
-        " server_pid INTEGER, pane_pid INTEGER, shell_pid INTEGER, command TEXT, cwd TEXT, started REAL, nonce TEXT,"
-        " ending TEXT, prompt TEXT, alternate_screen INTEGER, log TEXT, log_offset INTEGER, receipt TEXT,"
-        " status TEXT, exit_code INTEGER, ended REAL, has_run INTEGER, lost TEXT, dropped_frames INTEGER,"
-        " lost_lines INTEGER, lost_bytes INTEGER, lines INTEGER, bytes INTEGER, output TEXT, expires REAL)",
+        " server_pid INTEGER, server_started INTEGER, pane_pid INTEGER, shell_pid INTEGER, command TEXT, cwd TEXT,"
+        " started REAL, nonce TEXT, ending TEXT, prompt TEXT, alternate_screen INTEGER, log TEXT, log_offset INTEGER,"
+        " receipt TEXT, keep INTEGER, later_sessions TEXT, status TEXT, exit_code INTEGER, ended REAL,"
+        " has_run INTEGER, overran INTEGER, lost TEXT, dropped_frames INTEGER, lost_lines INTEGER, lost_bytes INTEGER,"
+        " lines INTEGER, bytes INTEGER, output TEXT, expires REAL)",
         "CREATE INDEX unfinished ON jobs (pane_id) WHERE status IS NULL",
     ),
 )
@@ -116,6 +129,16 @@ class JobStore:
             return True
 
         return await self._database.transaction(update)
+
+    async def add_session(self, number: int, session: str) -> None:
+        update = "UPDATE jobs SET later_sessions = later_sessions || ? WHERE id = ?"
+        await self._database.transaction(lambda db: db.execute(update, (f"{session}\n", number)))
+
+    async def earlier_nonces(self, record: Record) -> set[str]:
+        """Of the jobs that began in the same log before it, and so may be the shells that it runs in."""
+        return {
+            each.beginning.nonce for each in await self._find("log = ? AND id < ?", [record.beginning.log, record.id])
+        }
 
     async def remove(self, number: int) -> None:
         await self._database.transaction(lambda db: db.execute("DELETE FROM jobs WHERE id = ?", [number]))

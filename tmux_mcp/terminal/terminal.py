@@ -56,7 +56,7 @@ class Terminal:
     _: KW_ONLY
     project_root: str | None = None  # where cmux's launchers start
     default_panes: dict[str, Pane] = field(default_factory=dict)  # by client, for the tools that have one
-    given_history: History | None = None  # by default, one that no other server shares
+    given_history: History | None = None  # by default, one that stores nothing
     locks: LockFile = field(default_factory=LockFile)
     tool_names: Callable[[], ToolNames] = lambda: USUAL_TOOLS  # the caller's; looked up only when something fails
 

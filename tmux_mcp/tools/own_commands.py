@@ -15,6 +15,7 @@ from tmux_mcp.terminal.input.stop import stop
 from tmux_mcp.terminal.job_lookup import running_jobs
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.run.command import run_command
+from tmux_mcp.terminal.shell.fish import quote_for_fish
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.windows import own
 from tmux_mcp.terminal.windows.own import NewPane
@@ -77,10 +78,8 @@ def _posix_script(changes: Mapping[str, str | None]) -> str:
 
 
 def _fish_script(changes: Mapping[str, str | None]) -> str:
-    def quoted(value: str) -> str:
-        return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
-
     lines = (
-        f"set -eg {name}" if value is None else f"set -gx {name} {quoted(value)}" for name, value in changes.items()
+        f"set -eg {name}" if value is None else f"set -gx {name} {quote_for_fish(value)}"
+        for name, value in changes.items()
     )
     return "\n".join([*lines, "true\n"])

@@ -95,7 +95,7 @@ def test_one_call_cannot_take_every_client(governed, tmux, home, monkeypatch):
     pasting, go = threading.Event(), threading.Event()
 
     def held(*arguments, **options):
-        if options.get("then"):
+        if any(command[0] == "delete-buffer" for command in options.get("then", ())):
             pasting.set()
             assert go.wait(30)
         return batch(*arguments, **options)

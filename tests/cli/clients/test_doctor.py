@@ -63,7 +63,6 @@ def test_a_running_server_is_only_read(doctor, tmux, pane):
         ("", {"LC_ALL": "C"}, "locale", "not UTF-8"),
         ("", {"LC_ALL": "xx_XX.UTF-8"}, "locale", "LC_ALL=xx_XX"),
         ("", {"SHELL": "/nowhere/bash"}, "shell", "not a program"),
-        ("", {"SHELL": sys.executable}, "shell", "does not know"),
         ("--toolsets nope", {}, "toolsets", "Unknown toolset"),
         ("--policy missing.yaml", {}, "policy", "cannot be read"),
         ("--policy .bashrc", {}, "policy", ".bashrc"),
@@ -80,6 +79,12 @@ def test_one_fault_is_one_problem(doctor, home, monkeypatch, arguments, variable
         monkeypatch.setenv(name, value)
     found = problems(doctor(*arguments.split()))
     assert list(found) == [topic] and cause in found[topic]
+
+
+def test_a_login_shell_that_cannot_run_commands_is_no_problem(doctor, monkeypatch):
+    monkeypatch.setenv("SHELL", sys.executable)
+    done = doctor()
+    assert (problems(done), "own panes use" in done["shell"]) == ({}, True)
 
 
 def test_a_shell_that_reaches_no_prompt(doctor, home, monkeypatch):

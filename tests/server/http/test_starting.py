@@ -117,12 +117,14 @@ def test_a_signal_tidies_up_although_streams_are_open(serve, tmux, pane, audited
         ):
             tmux.runs(pane, "sleep")
             tmux.runs(other, "sleep")
-            assert os.listdir(os.environ["TMPDIR"])  # noqa: PTH208
+            until(lambda: os.listdir(os.environ["TMPDIR"]))  # noqa: PTH208
             served.process.send_signal(ending)
             assert served.process.wait(10) == 128 + ending
     assert not os.listdir(os.environ["TMPDIR"])  # noqa: PTH208
     for each in (pane, other):
-        assert (tmux.get(each, "pane_pipe"), tmux.get(each, "pane_current_command")) == ("0", "sleep")
+        assert tmux.get(each, "pane_current_command") == "sleep"
+        tmux("send-keys", "-t", each, "C-c")
+    until(lambda: tmux.get(pane, "pane_pipe") == tmux.get(other, "pane_pipe") == "0")
     assert [line["outcome"] for line in audited()] == ["cancelled"] * 2
     assert "Traceback" not in served.log.read_text()
     assert serve(address=served.url.split("/")[2]).url == served.url

@@ -19,11 +19,6 @@ HELD = "echo early; until [ -e go ]; do sleep .02; done; seq 3000; (exit 7)"
 WHOLE = "\n".join(["early", *map(str, range(1, 3001))])
 
 
-@pytest.fixture
-def restart(reach):
-    return lambda **options: in_process(build_gate(Settings(**reach, **options)))
-
-
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize("ends", ["with no server", "under the next server"])
 def test_a_job_is_whole_after_a_restart(reach, restart, tmux, pane, home, ending, ends):
@@ -40,7 +35,7 @@ def test_a_job_is_whole_after_a_restart(reach, restart, tmux, pane, home, ending
         (home / "go").touch()
         reply = second("tmux_wait", job=1)
         assert (reply.result, "lost" in reply.facts) == ((7, WHOLE), False)
-    until(lambda: not list(log_folder(tmux, pane).parent.glob("pane-*")))
+    until(lambda: not list(home.glob(".local/state/tmux-mcp/output/pane-*")))
     with restart() as third:
         assert third("tmux_read_output", job=1, start_line=3000).result == (7, "2999\n3000")
         assert [(each["job"], each["exit_code"]) for each in third("tmux_list_jobs").json] == [(1, 7), (2, 0)]
@@ -52,7 +47,8 @@ def test_a_pane_s_job_is_taken_up_by_the_next_call_there(restart, shell):
         job = first.run(shell, "sh -c 'echo up; exec sleep 99'", wait_for="up").job
     with restart() as second:
         assert f"(job {job})" in second.error("tmux_run_command", pane_id=shell, command="true")
-        second.press(shell, "C-c")
+        assert "up" in second("tmux_capture_pane", job=job).raw
+        second("tmux_press_keys", job=job, keys=["C-c"])
         assert second("tmux_wait", job=job).result[0] == 130
 
 
@@ -72,10 +68,10 @@ def test_a_job_with_marks_on_the_screen_is_taken_up_too(restart, tmux, pane, hom
 def test_a_job_outlives_tmux_too(restart, tmux, pane, home, finished):
     with restart() as first:
         job = first.run(pane, HELD, wait_for="early").job
+    log = log_folder(tmux, pane)
     if finished:
         (home / "go").touch()
         tmux.at_prompt(pane)
-    log = log_folder(tmux, pane)
     tmux.stop_and_wait()
     until(lambda: not (log / "alive").exists())
     stranger = tmux.shell()
@@ -122,10 +118,10 @@ def test_with_no_server_the_log_stays_bounded_and_the_reply_says_what_went(tmux,
 
     with restart() as first:
         flood = f"until [ -e go ]; do sleep .02; done; yes {'x' * 70} | head -n 1200000; echo last; (exit 3)"
-        job = first.run(pane, flood, timeout=0).job
+        job, log = first.run(pane, flood, timeout=0).job, log_folder(tmux, pane)
     (home / "go").touch()
     until(lambda: tmux.get(pane, "pane_pipe") == "0", 150)
-    assert sum(path.stat().st_size for path in log_folder(tmux, pane).iterdir()) < 84e6
+    assert sum(path.stat().st_size for path in log.iterdir()) < 84e6
     with restart() as second:
         reply = second("tmux_wait", job=job)
         assert (reply.result[0], reply.facts["lost"], reply.text[-5:]) == (3, "output_that_outran_the_log", "\nlast")

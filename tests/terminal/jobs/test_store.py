@@ -166,13 +166,13 @@ def test_a_version_1_store_opens(start, state, reach):
     with closing(sqlite3.connect(state / "jobs.sqlite3")) as old, old:
         old.executescript(
             "PRAGMA user_version = 1; CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, owner, place, pane_id,"
-            " session, server_pid, pane_pid, shell_pid, command, cwd, started, nonce, ending, prompt, alternate_screen,"
-            " log, log_offset, receipt, status, exit_code, ended, has_run, lost, dropped_frames, lost_lines,"
-            " lost_bytes, lines, bytes, output, expires)"
+            " session, server_pid, server_started, pane_pid, shell_pid, command, cwd, started, nonce, ending, prompt,"
+            " alternate_screen, log, log_offset, receipt, keep, later_sessions, status, exit_code, ended, has_run,"
+            " overran, lost, dropped_frames, lost_lines, lost_bytes, lines, bytes, output, expires)"
         )
         old.execute(
-            "INSERT INTO jobs VALUES (5, '', ?, '%1', 'work', 1, 2, 2, 'make', '/', 1e9, 'abcd', 'NONE', '$ ', 0, '/x',"
-            " 0, NULL, 'finished', 2, 1e9, 1, NULL, 0, 0, 0, 2, 8, 'job-5-00000000.txt', 1e11)",
+            "INSERT INTO jobs VALUES (5, '', ?, '%1', 'work', 1, 1, 2, 2, 'make', '/', 1e9, 'abcd', 'NONE', '$ ', 0,"
+            " '/x', 0, NULL, 60, '', 'finished', 2, 1e9, 1, 0, NULL, 0, 0, 0, 2, 8, 'job-5-00000000.txt', 1e11)",
             [reach["socket"]],
         )
     with start() as agent:
@@ -228,3 +228,26 @@ def test_a_folder_s_name_cannot_break_out_of_its_mark(agent, pane, home):
     (home / "a\x07b\nc").mkdir()
     reply = agent.run(pane, "cd a?b?c")
     assert (reply.result, reply.facts["cwd"].startswith(f"{home}/a")) == ((0, ""), True)
+
+
+@pytest.mark.parametrize("then", ["respawn-pane", "kill-pane"])
+def test_a_job_stays_hidden_once_its_pane_was_in_a_hidden_session(governed, tmux, pane, then):
+    tmux.shell()
+    agent = governed("sessions: {deny: [prod*]}")
+    job = agent.run(pane, "echo up; cat", wait_for="up").job
+    tmux("rename-session", "-t", "work", "prod")
+    if then == "kill-pane":
+        agent.denial("tmux_read_output", job=job)
+    tmux(then, *["-k"] * (then == "respawn-pane"), "-t", pane)
+    for each in (agent, governed("sessions: {deny: [prod*]}")):
+        each.denial("tmux_read_output", job=job)
+        assert each("tmux_list_jobs").json == []
+
+
+def test_a_job_is_kept_as_the_server_that_began_it_said(start, state, pane, home):
+    with start(keep_output="0") as private, start() as other:
+        job = private.run(pane, "echo up; until [ -e go ]; do sleep .02; done; echo private-words", wait_for="up").job
+        other("tmux_list_jobs")
+        (home / "go").touch()
+        assert [each("tmux_wait", job=job).result[0] for each in (private, other)] == [0, 0]
+    until(lambda: not files_with("private-words", state))

@@ -30,7 +30,13 @@ def job_after():
     scratch = Scratch()
 
     def build(events, visible=False):
-        job = Job("me", SimpleNamespace(pane=SimpleNamespace(id="%1")), Markers(visible, "own"), Spool(scratch), 99)
+        job = Job(
+            "me",
+            SimpleNamespace(pane=SimpleNamespace(id="%1", session="work")),
+            Markers(visible, "own"),
+            Spool(scratch),
+            99,
+        )
         for event in events:
             job.apply(event)
         return job

@@ -22,7 +22,8 @@ def test_an_option_that_names_some_other_folder_is_not_taken_for_a_log(agent, tm
 
 
 def test_a_wait_finds_its_text_in_a_frame_that_was_replaced_at_once(agent, pane):
-    reply = agent.run(pane, r"printf '\033[H\033[2Jready\n\033[H\033[2Jnext\n'; sleep 99", wait_for="ready")
+    job = agent.run(pane, r"printf '\033[H\033[2Jready\n\033[H\033[2Jnext\n'; sleep 99", wait_for="next").job
+    reply = agent("tmux_wait", job=job, pattern="ready")
     assert (reply.status, reply.text, reply.facts["dropped_frames"]) == ("matched", "next", "1")
 
 

@@ -15,6 +15,7 @@ from tmux_mcp.backends.logs.protocol import (
     FOLDER_PREFIX,
     JOB_PREFIX,
     Closing,
+    LogEnd,
     LogReader,
     Piece,
     file_at,
@@ -104,7 +105,7 @@ class LocalLogReader:
     """Reads a log's files as they grow. Without `changes`, it reads only what is there."""
 
     def __init__(self, folder: str, position: int, changes: FolderChanges | None, held: int | None) -> None:
-        self.folder, self.position, self.broken = folder, position, False
+        self.folder, self.position, self.ending = folder, position, LogEnd.LET_GO
         self._changes, self._held = changes, held
         self._file: int | None = None
         self._handle: int | None = None
@@ -132,7 +133,7 @@ class LocalLogReader:
             if piece := self._next():
                 return piece
             if self._changes is None or not _is_written(self.folder):
-                self.broken = os.path.exists(f"{self.folder}/broken")
+                self.ending = LogEnd.among([each for each in LogEnd if os.path.exists(f"{self.folder}/{each}")])
                 return self._next()
             if self._handle is not None:
                 await self._changed.wait()

@@ -1,7 +1,8 @@
 """What the layers above need from a pane's log. `writer.sh` describes its files."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -17,6 +18,18 @@ class Piece(NamedTuple):
     data: bytes
 
 
+class LogEnd(StrEnum):
+    """Why a log ended. The writer leaves a file of that name, except for the first."""
+
+    LET_GO = "let go"  # its pipe was taken, or nobody wanted it
+    BROKEN = "broken"  # it could not be written
+    CLOSED = "closed"  # with its pane
+
+    @classmethod
+    def among(cls, names: Container[str]) -> "LogEnd":
+        return next((each for each in cls if each in names), cls.LET_GO)
+
+
 class Closing(Exception):
     """A log is ending just now, so its pane's pipe will be free in a moment."""
 
@@ -26,7 +39,7 @@ class LogReader(Protocol):
 
     folder: str
     position: int
-    broken: bool  # it ended because it could not be written
+    ending: LogEnd  # once it has been read to its end
 
     @property
     def local_folder(self) -> Path | None:

@@ -15,6 +15,7 @@ from tmux_mcp.backends.logs.protocol import (
     FOLDER_PREFIX,
     JOB_PREFIX,
     Closing,
+    LogEnd,
     LogReader,
     Piece,
     file_at,
@@ -33,8 +34,10 @@ _LINGER_SECONDS = 30  # a log outlasts a dropped link this long, even with no jo
 _PREPARE = """PATH=$PATH:/bin:/usr/bin; umask 077; follow=-f; tail -s 0.02 /dev/null && follow='-s 0.02 -f'
 trap 'kill -9 $notices $ending $copying' EXIT; trap exit HUP PIPE TERM"""
 _HOLD = f"[ -p readers ] && exec 7<>readers && [ -p readers ] && echo {_LINGER_SECONDS} >&7"
-_SWEEP = f"""for old in "$home"/{FOLDER_PREFIX}*; do
-  kill -0 "$(cat "$old/pid")" || [ "$(find "$old" -mmin -$(($(cat "$old/keep") / 60 + 2)))" ] || rm -rf "$old"
+_SWEEP = f"""for old in "$home"/{FOLDER_PREFIX}* /tmp/tmux-mcp-{FOLDER_PREFIX}*; do
+  [ -O "$old" ] || continue
+  keep=$(cat "$old/keep")
+  kill -0 "$(cat "$old/pid")" || [ "$(find "$old" -mmin -$((${{keep:-0}} / 60 + 2)))" ] || rm -rf "$old"
 done"""
 # Anything on stderr tells us to list the files again: a new one was begun, or the writer has gone.
 _NOTICES = """tail -n 1 $follow index >&2 7>&- & notices=$!
@@ -130,7 +133,7 @@ class RemoteLogReader:
 
     def __init__(self, shell: Shell, folder: str, position: int, dropped: str, *, follow: bool) -> None:
         assert shell.child.stdout and shell.child.stderr
-        self.folder, self.position, self.broken = folder, position, False
+        self.folder, self.position, self.ending = folder, position, LogEnd.LET_GO
         self._shell, self._dropped, self._follow = shell, dropped, follow
         self._stdout, self._stderr = shell.child.stdout.fileno(), shell.child.stderr.fileno()
         self._done = b"\xff" + secrets.token_hex(8).encode()  # ends each answer; no text has its first byte
@@ -157,9 +160,9 @@ class RemoteLogReader:
             await anyio.to_thread.run_sync(self._shell.close)
 
     async def names(self) -> list[str]:
-        self._send(f"[ -p alive ] && echo written; echo [0-9]* broke[n]; {self._say_done}")
+        self._send(f"[ -p alive ] && echo written; echo [0-9]* broke[n] close[d]; {self._say_done}")
         names = b"".join([data async for data in self._answer()]).decode(errors="replace").split()
-        self._written, self.broken = "written" in names, "broken" in names
+        self._written, self.ending = "written" in names, LogEnd.among(names)
         return names
 
     async def _all_pieces(self) -> AsyncGenerator[Piece]:

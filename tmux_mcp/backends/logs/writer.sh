@@ -1,10 +1,12 @@
 # The command of a pane's pipe: keeps the pane's output in this folder for as long as someone may want it.
 # $1 is the seconds for which to go on for a job while no server reads; 0 leaves nothing behind.
+# $2 and $3 are the pane's terminal and process. The rest is a command to run at the end.
 #
 #   0, 4194371, ...  the output, each file named after its offset in the whole
 #   index            a line for each of those files, and for the end, which wakes a reader on another machine
 #   readers          a FIFO that each server holds open. A line in it is the seconds to linger once they are gone
-#   alive            a FIFO that is held open while output is copied; renamed `broken` if that fails
+#   alive            a FIFO that is held open while output is copied; renamed `broken` if that fails,
+#                    and `closed` if the pane has
 #   job.NONCE        for each job whose result no server has stored yet
 #
 # The pipe is two-way, so tmux frees it as soon as the copying ends.
@@ -12,7 +14,9 @@
 PATH=$PATH:/bin:/usr/bin LC_ALL=C
 export PATH LC_ALL
 umask 077
-longest=$1 file_bytes=4194304 kept_bytes=67108864 pause=2 start_seconds=10
+longest=$1 terminal=$2 process=$3
+shift 3
+file_bytes=4194304 kept_bytes=67108864 pause=2 start_seconds=10
 
 copy() {
   trap 'kill -9 $!; exit' TERM
@@ -23,7 +27,10 @@ copy() {
     dd bs=65536 count=256 <&3 >>"$start" &
     wait $! || { mv alive broken; break; }
     before=$size size=$(wc -c <"$start")
-    [ $size -gt $before ] || break
+    if [ $size -le $before ]; then
+      { [ -c "$terminal" ] && kill -0 "$process"; } || mv alive closed
+      break
+    fi
     if [ $size -ge $file_bytes ]; then
       start=$((start + size)) size=0
       true >>"$start"
@@ -43,10 +50,10 @@ await_no_readers() {
 
 # False once the job's end mark is in the log, or if it never began, as its server was killed before it typed.
 may_run() {
-  cat $(tail -n 2 index) </dev/null | grep -q "<${1#job.}:E" && return 1
-  case $begun in *" $1 "*) return ;; esac
+  cat $(tail -n 2 index) </dev/null | grep -q "<${1#job.}:E[0-9]*>" && return 1
+  case $begun in *" $1 "*) return 0 ;; esac
   [ "$alone" -lt "$start_seconds" ] && return
-  { [ ! -f 0 ] || cat [0-9]* | grep -q "<${1#job.}:S"; } && begun="$begun $1 "
+  { [ ! -f 0 ] || cat [0-9]* | grep -q "<${1#job.}:S[0-9]*>"; } && begun="$begun $1 "
 }
 
 is_wanted() {
@@ -86,6 +93,7 @@ done
 [ -p alive ] && kill "$copier"
 wait
 rm -f alive closing pid
+(cd / && exec "$@" 5<&-) &
 for job in job.*; do
   [ -f "$job" ] && [ "$longest" -gt 0 ] && exit
 done

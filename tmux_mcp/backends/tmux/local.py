@@ -1,5 +1,6 @@
 """Runs tmux on this machine."""
 
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +17,7 @@ from tmux_mcp.backends.tmux.standby import Standby
 from tmux_mcp.backends.tty import Machine
 from tmux_mcp.errors import BackendFailure
 from tmux_mcp.model import Foreground, Pane
+from tmux_mcp.paths import expanded
 from tmux_mcp.store.scratch import Scratch
 
 
@@ -34,6 +36,10 @@ class LocalHost:
     @cached_property
     def binary(self) -> str:
         return find_tmux(self._address.binary, self.environ)
+
+    @property
+    def tmux_command(self) -> str:
+        return shlex.join([str(expanded(self.binary)), *self._address.options])
 
     @cached_property
     def log_files(self) -> LogFiles:

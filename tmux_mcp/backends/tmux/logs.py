@@ -62,9 +62,12 @@ class TmuxLogs:
     async def _pipe_if_free(self, pane_id: str, folder: str, longest: int) -> tuple[bool, int, str]:
         """Whether it was, tmux's pid, and the folder of the last log if the pane still has a pipe."""
         # With -I, tmux notices at once when the command ends. What that printed would be typed, so it prints nothing.
-        writer = f"exec >/dev/null; cd {shlex.quote(folder)} && exec /bin/sh writer.sh {longest}"
-        pipe = ["pipe-pane", "-IO", "-t", pane_id, script.literal(writer).replace("%", "%%")]  # it goes by strftime too
-        note = ["set-option", "-p", "-t", pane_id, _FOLDER_OPTION, folder.encode().hex()]
+        tag, tmux = folder.encode().hex(), getattr(self._host, "tmux_command", "true")
+        unset = script.line(["set-option", "-pu", "-t", pane_id, _FOLDER_OPTION])
+        tidy = shlex.join(["if-shell", "-F", "-t", pane_id, f"#{{==:#{{{_FOLDER_OPTION}}},{tag}}}", unset])
+        writer = _literal(f"exec >/dev/null; cd {shlex.quote(folder)} && exec /bin/sh writer.sh {longest}")
+        pipe = ["pipe-pane", "-IO", "-t", pane_id, f"{writer} #{{pane_tty}} #{{pane_pid}} {_literal(f'{tmux} {tidy}')}"]
+        note = ["set-option", "-p", "-t", pane_id, _FOLDER_OPTION, tag]
         taken = "#{||:#{pane_pipe},#{pane_dead}}"
         facts = f"#{{pane_id}} {taken} #{{pid}} #{{?pane_pipe,#{{{_FOLDER_OPTION}}},}}"
         answer, _ = await self._batch(
@@ -85,6 +88,11 @@ class TmuxLogs:
             if await self._batch([["display-message", "-p", "-t", pane_id, "#{pane_pipe}"]]) != ["1\n"]:
                 break
         return await files.begins(new, _BEGIN_SECONDS)
+
+
+def _literal(text: str) -> str:
+    """A pipe's command goes through strftime as well as the formats."""
+    return script.literal(text).replace("%", "%%")
 
 
 def _log_folder(option: str) -> str:

@@ -49,7 +49,7 @@ class RemoteHost:
         return f"{self._system.binary} on {self._link.host}"
 
     def run(self, arguments: Sequence[str], data: bytes, seconds: float, last_words: bytes | None) -> tuple[str, str]:
-        command = fed(f"{self._tmux} {shlex.join(arguments)}", data)
+        command = fed(f"{self.tmux_command} {shlex.join(arguments)}", data)
         return self._link.run(command, seconds + len(data) // _BYTES_PER_SECOND)
 
     def folder(self, directory: str | None) -> str:
@@ -92,7 +92,7 @@ class RemoteHost:
         return _System(binary[0], kernel, name)
 
     @cached_property
-    def _tmux(self) -> str:
+    def tmux_command(self) -> str:
         return " ".join(map(path_word, [self._system.binary, *self._address.options]))
 
     def _ask(self, command: str) -> str:

@@ -1,24 +1,14 @@
 """Reads and writes refs, cmux's names such as `surface:7`. One that names nothing never means the focused pane."""
 
 import re
-from functools import lru_cache
-from typing import Literal
 
 from tmux_mcp.backends.window_manager import Surface
+from tmux_mcp.compat.spellings import KINDS, REF, tmux_id
+from tmux_mcp.compat.spellings import Kind as Kind
 from tmux_mcp.errors import Ability, BadInput, NotFound, Step, TmuxMcpError
 from tmux_mcp.model import Pane
 from tmux_mcp.terminal.windows.tree import PaneTree
 
-Kind = Literal["surface", "pane", "workspace", "window"]
-
-_KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("surface:", "panel:", "tab:", "%"), "surface"),
-    "pane:": "pane",
-    **dict.fromkeys(("workspace:", "@"), "workspace"),
-    **dict.fromkeys(("window:", "$"), "window"),
-}
-_SIGNS: dict[Kind, str] = {"surface": "%", "pane": "%", "workspace": "@", "window": "$"}
-_REF = re.compile(r"([a-z]+:|[%@$])([0-9]{1,9})")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LISTED = 30
 
@@ -30,20 +20,12 @@ def ref(kind: Kind, of: Surface | Pane) -> str:
     return f"{kind}:{ {'workspace': pane.window_id, 'window': pane.session_id}.get(kind, pane.id)[1:] }"
 
 
-@lru_cache(maxsize=2048)
-def tmux_id(name: str) -> str | None:
-    """What a ref, or an id in any spelling, stands for on tmux."""
-    parts = _REF.fullmatch(name.strip().lower())
-    kind = _KINDS.get(parts[1]) if parts else None
-    return f"{_SIGNS[kind]}{int(parts[2])}" if parts and kind else None
-
-
 def find(outline: PaneTree, name: str, kind: Kind) -> Surface:
     """A split, workspace or window is found as its active surface. A surface and a split stand in for each other."""
     wanted = name.strip().lower()
     kinds: tuple[Kind, ...] = ("surface", "pane") if kind in ("surface", "pane") else (kind,)
-    parts = _REF.fullmatch(wanted)
-    if parts and (named := _KINDS.get(parts[1])) in kinds:
+    parts = REF.fullmatch(wanted)
+    if parts and (named := KINDS.get(parts[1])) in kinds:
         found = [each for each in outline.everything if ref(named, each) == f"{named}:{int(parts[2])}"]
     elif _UUID.fullmatch(wanted):
         found = [each for each in outline.everything for one in kinds if each.uuids.get(one, "").lower() == wanted]

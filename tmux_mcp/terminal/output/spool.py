@@ -2,7 +2,6 @@
 
 import codecs
 import itertools
-import os
 from collections import deque
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -97,15 +96,8 @@ class Log:
             position -= segment.extent.size
         return data + self._tail[max(position, 0) :][: size - len(data)]
 
-    def save(self, path: Path) -> None:
-        """Copies all that is not lost to a new private file."""
-        with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            for segment in list(self._segments):
-                file.write(_read(segment, 0, segment.extent.size))
-            file.write(self._tail)
-
     def moved_to(self, path: Path) -> None:
-        """Reads from the file that `save` wrote, and gives up its own."""
+        """Reads from a file that holds all that is not lost, and gives up its own."""
         extents = [*(segment.extent for segment in self._segments), self._tail_extent]
         lost = replace(self.lost)
         self.discard()
@@ -113,7 +105,7 @@ class Log:
         self._stored_in(path, extents)
 
     def load(self, path: Path | None, lost: Extent) -> None:
-        """Makes an empty log stand for a file that `save` wrote."""
+        """Makes an empty log stand for such a file."""
         extents = []
         if path:
             with path.open("rb") as file:

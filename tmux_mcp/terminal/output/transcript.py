@@ -30,16 +30,13 @@ class Transcript:
 
     @classmethod
     def stored(cls, spool: Spool, path: Path | None, lost: Extent, dropped_frames: int) -> "Transcript":
-        """Of a file that `save` wrote, or of nothing if it is gone. `lost` came before it."""
+        """Of a file that holds another's blocks, or of nothing if it is gone. `lost` came before it."""
         transcript = cls(spool)
         transcript.close()
         transcript._log.load(path, lost)
         transcript._ends_with_newline = transcript.last_text(1)[-1:] in ("", "\n")
         transcript._dropped_frames = dropped_frames
         return transcript
-
-    def save(self, path: Path) -> None:
-        self._log.save(path)
 
     def moved_to(self, path: Path) -> None:
         self._log.moved_to(path)

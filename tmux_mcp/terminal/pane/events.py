@@ -66,6 +66,7 @@ class Gap:
     """Some of what the pane printed will never arrive."""
 
     what: Loss
+    unless_pane_exited: bool = False  # the log seems to have ended with its pane
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class Restored:
     lost: str | None
     pane_exited: bool
     has_run: bool
+    overran: bool
 
 
 @dataclass(frozen=True)
@@ -127,17 +129,29 @@ class BusyAgain:
 class NoMarkComing:
     """A command is over, or never began, and there is no end mark to wait for."""
 
+    at_its_end: bool = False  # what came so far is known to be its own
+
 
 @dataclass(frozen=True)
 class PaneExited:
     """The pane's process has ended or been replaced."""
 
     exit_code: int | None = None
+    replaced: bool = False  # so the log may have the new process's output too
+
+
+@dataclass(frozen=True)
+class SeenIn:
+    """A job's pane is in this session. A policy that hides the session hides the job, also once the pane has gone."""
+
+    session: str
 
 
 @dataclass(frozen=True)
 class Reported:
     """A reply has given the client a command's output so far."""
+
+    earlier_lines: int | None = None  # instead: an earlier copy of this job had given this many
 
 
 Event = (
@@ -156,6 +170,7 @@ Event = (
     | BusyAgain
     | NoMarkComing
     | PaneExited
+    | SeenIn
     | Reported
 )
 

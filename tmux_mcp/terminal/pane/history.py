@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-import secrets
+import os
 import time
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import suppress
@@ -10,14 +10,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import anyio.to_thread
-
 from tmux_mcp.backends.logs.protocol import LogReader, PaneLogs
 from tmux_mcp.errors import BackendFailure, StoreFailure, TmuxMcpError
+from tmux_mcp.model import Mask
 from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.output.spool import MEGABYTE, Spool
-from tmux_mcp.terminal.pane.events import Numbered
+from tmux_mcp.terminal.pane.events import Numbered, Reported, SeenIn
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.jobs import Jobs
 
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _ALL_OUTPUT_BYTES = 256 * MEGABYTE
+_READ_AFRESH = ""  # the name of no file, for a job in memory that differs from the stored one
 
 
 class History:
@@ -40,13 +40,17 @@ class History:
         logs: PaneLogs | None,
         state_folder: Callable[[], Path],
         *,
-        place: str | None = None,
+        place: str = "",
         keep: int = timing.KEEP_OUTPUT,
     ) -> None:
-        """`place` names the terminal to other servers. `keep` is the seconds for which output outlasts its job."""
-        self.place, self.keep = place or secrets.token_hex(8), keep
+        """`place` names the terminal to other servers; without one, no job is stored.
+
+        `keep` is the seconds for which output outlasts its job.
+        """
+        self.place, self.keep = place, keep
         self._jobs, self._spool, self._scratch, self._logs = jobs, spool, scratch, logs
         self._state_folder = state_folder
+        self._mask: Mask = str
         self._unfinished: dict[int, Beginning] = {}  # of the jobs in memory
         self._files: dict[int, str | None] = {}  # where the output of a job in memory was last known to be
         self._storing: set[asyncio.Task[None]] = set()
@@ -60,6 +64,10 @@ class History:
 
         return JobStore(self._state_folder())
 
+    def mask_with(self, mask: Mask) -> None:
+        """Keeps the secrets that it hides out of stored commands and output."""
+        self._mask = mask
+
     def log_homes(self) -> Iterator[Path]:
         """Where a pane's log may go, best first."""
         with suppress(OSError):
@@ -71,23 +79,23 @@ class History:
         """Numbers a job. Call it before the shell gets the command, so that nothing runs unrecorded."""
         from tmux_mcp.terminal.pane.records import beginning_of
 
-        beginning = beginning_of(job, self.place, log.folder if log else None, offset, private=not self.keep)
+        beginning = beginning_of(job, self.place, log.folder if log else None, offset, self.keep, self._mask)
         try:
-            job.apply(Numbered(await self.store.add(beginning)))
+            job.apply(Numbered(await self.store.add(beginning) if self.place else 0))
         except StoreFailure as failure:
             self._report(failure)
             # The time in milliseconds, which is far from any stored id and from another server's.
             self._last_unstored = max(self._last_unstored + 1, time.time_ns() // 1_000_000)
             job.apply(Numbered(self._last_unstored, stored=False))
-        self._unfinished[job.id] = beginning
         self._jobs.add(job)
+        self._unfinished[job.id] = beginning
 
     async def abandon(self, job: Job, log: LogReader | None) -> None:
         """For a command that never reached the shell, whether or not it was numbered."""
         if self._unfinished.pop(job.id, None):
             self._jobs.remove(job)
             with suppress(StoreFailure):
-                await self.store.remove(job.id)
+                await self.store.remove(job.id) if self.place else None
         await self._release(log.folder if log else None, job.markers.nonce, job.receipt)
 
     def ended(self, job: Job) -> None:
@@ -120,7 +128,10 @@ class History:
         known, file = self._jobs.find(record.id), record.result.output if record.result else None
         if known and self._files.get(record.id) == file:
             return known
-        return job_of(record, self._spool, self.store.output_folder)
+        job = job_of(record, self._spool, self.store.output_folder)
+        if known:
+            job.apply(Reported(known.lines_seen))
+        return job
 
     def take_up(self, job: Job, record: "Record") -> None:
         """Keeps a job from `job_of` in memory, and stores its result when that comes."""
@@ -129,6 +140,11 @@ class History:
             self._files[job.id] = record.result.output
         else:
             self._unfinished[job.id] = record.beginning
+
+    async def note_session(self, job: Job, session: str) -> None:
+        if session not in job.sessions:
+            job.apply(SeenIn(session))
+            await self._store_session(job, session)
 
     def is_stored(self, job: Job) -> bool:
         """Whether the store has the last word on this job, which may since have been forgotten."""
@@ -160,35 +176,51 @@ class History:
         await asyncio.sleep(timing.AFTER_REPLY)
         if (beginning := self._unfinished.pop(job.id, None)) is None:
             return
-        if job.is_stored:
+        if job.is_stored and self.place:
+            for session in job.sessions.difference(beginning.sessions):
+                await self._store_session(job, session)
             path = self.store.output_folder / output_name(job)
-            saved = bool(self.keep and job.output.size) and await self._save(job, path)
-            result = result_of(job, beginning, path.name if saved else None, self.keep or timing.KEEP_OUTPUT)
+            saved = bool(beginning.keep and job.output.size) and await self._save(job, path)
+            result = result_of(job, beginning, path.name if saved else None)
             try:
                 is_ours = await self.store.finish(job.id, result)
             except StoreFailure as failure:
                 self._report(failure)
                 path.unlink(missing_ok=True)
                 return  # the log is kept, for a server that can store it
-            if is_ours or self.keep:  # under a name that no file has, another server's result is read afresh
-                self._files[job.id] = result.output if is_ours else ""
+            if is_ours or beginning.keep:
+                self._files[job.id] = result.output if is_ours else _READ_AFRESH
             if saved:
-                job.output.moved_to(path) if is_ours else path.unlink(missing_ok=True)
+                self._switch_to(path, job) if is_ours else path.unlink(missing_ok=True)
         await self._release(beginning.log, beginning.nonce, job.receipt)
-        if job.output.size > MEGABYTE or time.monotonic() > self._sweep_due:
+        if self.place and (job.output.size > MEGABYTE or time.monotonic() > self._sweep_due):
             await self._sweep()
 
+    def _switch_to(self, path: Path, job: Job) -> None:
+        """Frees the job's temporary files. Masked text lies at other offsets, and so is read afresh instead."""
+        if self._mask is str:
+            job.output.moved_to(path)
+        else:
+            self._files[job.id] = _READ_AFRESH
+
+    async def _store_session(self, job: Job, session: str) -> None:
+        if job.is_stored and self.place:
+            with suppress(StoreFailure):
+                await self.store.add_session(job.id, session)
+
     async def _save(self, job: Job, path: Path) -> bool:
+        output, lost = job.output, job.output.lost.size
         try:
             self.store.make_output_folder()
-            if job.output.size > MEGABYTE:
-                await anyio.to_thread.run_sync(job.output.save, path)
-            else:
-                job.output.save(path)
+            with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                for block in output.blocks():
+                    file.write(self._mask(block).encode())
+                    await asyncio.sleep(0)
         except (OSError, BackendFailure):
+            lost = -1
+        if lost != output.lost.size:  # or some of it had to make room meanwhile
             path.unlink(missing_ok=True)
-            return False
-        return True
+        return lost == output.lost.size
 
     async def _release(self, log: str | None, nonce: str, receipt: Path | None) -> None:
         if log and self._logs and self._logs.files:

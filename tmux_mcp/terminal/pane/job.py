@@ -14,6 +14,7 @@ from tmux_mcp.terminal.shell.endings import Ending
 from tmux_mcp.terminal.shell.markers import MarkerReader, Markers
 
 _INTERRUPTED = 130
+_ENDS_ITS_SHELL = (Ending.LEAVES, Ending.REPLACES)
 _THIS_USER = ("stdio", "cli")  # the callers that anyone who can read the store could be
 
 
@@ -59,9 +60,11 @@ class Job:
         self.ended_at: float | None = None  # None if it was learnt afterwards
         self.folder: str | None = None  # the shell's, at the end
         self.pane_exited = False
+        self.overran = False  # its end could not be placed in the log
+        self.sessions = {before.pane.session}
         self.lost: str | None = None  # what part of the output is missing, where it cannot be counted
         self.lines_seen, self.end_reported = 0, False  # by the client
-        self._sent = self._interrupted = self._is_past = self._outlived_log = False
+        self._sent = self._interrupted = self._is_past = self._lost_only_with_pane = False
         self._spool = spool
         self._reader = MarkerReader(markers.nonce)
 
@@ -90,6 +93,7 @@ class Job:
             "markers": "visible" if self.markers.visible else None,
             "lost": self.lost,
             "note": no_code if self.status is Status.IDLE else None,
+            "extra": "may_include_later_output" if self.overran else None,
             "stored": None if self.is_stored else "no",
         }
 
@@ -100,6 +104,10 @@ class Job:
         match event:
             case events.Numbered(number, stored):
                 self.id, self.is_stored = number, stored
+            case events.SeenIn(session):
+                self.sessions.add(session)
+            case events.Reported(int(earlier_lines)):
+                self.lines_seen = earlier_lines
             case events.Reported() if self.ended:
                 self.end_reported = True
             case events.Reported():
@@ -114,7 +122,8 @@ class Job:
                 self.lost = None if from_start else Loss.LEFT_THE_SCROLLBACK
                 self.output.discard()
                 self.output = Transcript.of(self._spool, text)
-            case events.Gap(what) if what and not self.markers.visible:
+            case events.Gap(what, unless_pane_exited) if what and not self.markers.visible:
+                self._lost_only_with_pane = unless_pane_exited and not self.lost
                 self.lost = self.lost or what
                 if self._sent:  # its start mark may be among what is missing
                     self._start(0)
@@ -122,7 +131,8 @@ class Job:
                 self.ending, self.receipt, self.sent_at, self._sent = ending, receipt, in_doubt_since, True
             case events.Replaying(is_past):
                 self._is_past = is_past
-            case events.Restored(output, exit_code, lost, pane_exited, has_run):
+            case events.Restored(output, exit_code, lost, pane_exited, has_run, overran):
+                self.overran = overran
                 self.phase, self.previous_status = Phase.ENDED, 0 if has_run else None
                 self.output, self.exit_code, self.lost, self.pane_exited = output, exit_code, lost, pane_exited
             case events.InFolder(self.markers.nonce, folder):
@@ -135,19 +145,16 @@ class Job:
                 self.phase, self.seemed_over_at = Phase.SETTLING, at
             case events.BusyAgain() if self.phase is Phase.SETTLING:
                 self.phase, self.seemed_over_at = Phase.RUNNING, None
-            case events.BusyAgain():
-                self._outlived_log = self.lost is not None
             case events.CommandEnd(self.markers.nonce, exit_code):
                 self._start(0)
-                if self.lost == Loss.LAGS:  # it has arrived after all
-                    self.lost = None
                 self._end(exit_code)
-            case events.NoMarkComing():
-                self._end(self._unmarked_exit_code())
-            case events.PaneExited(exit_code):
-                if self.lost == Loss.PIPE_TAKEN and not self._outlived_log:  # it only ended with its pane
-                    self.lost = None
-                self.pane_exited = True
+            case events.Hello() | events.CommandStart() if self.started and self.ending in _ENDS_ITS_SHELL:
+                self._end_unmarked(at_its_end=False)  # the shell that came after it has taken a command
+            case events.NoMarkComing(at_its_end):
+                self._end_unmarked(at_its_end=at_its_end)
+            case events.PaneExited(exit_code, replaced):
+                self.lost = None if self._lost_only_with_pane else self.lost
+                self.pane_exited, self.overran = True, replaced and self.started
                 self._end(exit_code)
 
     def read_receipt(self) -> int | None:
@@ -165,6 +172,13 @@ class Job:
         self.phase, self.exit_code = Phase.ENDED, exit_code
         self.output.close()
         self.ended_at = None if self._is_past else time.time()
+
+    def _end_unmarked(self, *, at_its_end: bool) -> None:
+        if self.markers.visible and not self.started and self.sent_at:
+            self.lost = Loss.LEFT_THE_SCROLLBACK
+        # A receipt means that the end mark is printed too, and so only a gap can have hidden it.
+        self.overran = self.started and not (at_its_end or self.lost or self.read_receipt() is not None)
+        self._end(self._unmarked_exit_code())
 
     def _unmarked_exit_code(self) -> int | None:
         if not self.started:

@@ -7,11 +7,12 @@ from dataclasses import MISSING, fields, replace
 from pathlib import Path
 from typing import Any
 
-from tmux_mcp.model import Pane, Screen, Status, cells
+from tmux_mcp.model import Mask, Pane, Screen, Status, cells
 from tmux_mcp.store.jobs import OUTPUT_PREFIX, Beginning, Record, Result
+from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.output.spool import Extent, Spool
 from tmux_mcp.terminal.output.transcript import Transcript
-from tmux_mcp.terminal.pane.events import Numbered, Restored, ScriptSent
+from tmux_mcp.terminal.pane.events import Numbered, Restored, ScriptSent, SeenIn
 from tmux_mcp.terminal.pane.job import Job, owner_of
 from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.shell.endings import Ending
@@ -20,8 +21,8 @@ from tmux_mcp.terminal.shell.markers import Markers
 _COMMAND_CHARS = 10_000
 
 
-def beginning_of(job: Job, place: str, log: str | None, offset: int, *, private: bool) -> Beginning:
-    """A `private` one leaves out the command, which can say as much as its output."""
+def beginning_of(job: Job, place: str, log: str | None, offset: int, keep: int, mask: Mask) -> Beginning:
+    """If no output is to be kept, neither is the command, which can say as much as its output."""
     pane = job.before.pane
     return Beginning(
         owner=owner_of(job.client),
@@ -29,9 +30,10 @@ def beginning_of(job: Job, place: str, log: str | None, offset: int, *, private:
         pane_id=pane.id,
         session=pane.session,
         server_pid=pane.server_pid,
+        server_started=pane.server_started,
         pane_pid=pane.pid,
         shell_pid=job.shell_pid,
-        command="" if private else job.command[:_COMMAND_CHARS],
+        command=mask(job.command)[:_COMMAND_CHARS] if keep else "",
         cwd=pane.cwd if job.shell_pid else None,
         started=time.time(),
         nonce=job.markers.nonce,
@@ -41,6 +43,7 @@ def beginning_of(job: Job, place: str, log: str | None, offset: int, *, private:
         log=log,
         log_offset=offset,
         receipt=str(job.receipt) if job.receipt else None,
+        keep=keep,
     )
 
 
@@ -49,7 +52,7 @@ def output_name(job: Job) -> str:
     return f"{OUTPUT_PREFIX}{job.id}-{secrets.token_hex(4)}.txt"
 
 
-def result_of(job: Job, beginning: Beginning, output: str | None, keep: int) -> Result:
+def result_of(job: Job, beginning: Beginning, output: str | None) -> Result:
     assert job.status
     lost, ended = job.output.lost, job.ended_at
     if ended is None and job.receipt and job.read_receipt() is not None:
@@ -60,6 +63,7 @@ def result_of(job: Job, beginning: Beginning, output: str | None, keep: int) -> 
         exit_code=job.exit_code,
         ended=ended,
         has_run=job.started,
+        overran=job.overran,
         lost=job.lost,
         dropped_frames=job.output.dropped_frames,
         lost_lines=lost.newlines,
@@ -67,7 +71,7 @@ def result_of(job: Job, beginning: Beginning, output: str | None, keep: int) -> 
         lines=job.output.line_count - lost.newlines,
         bytes=job.output.size - lost.size,
         output=output,
-        expires=(ended or time.time()) + keep,
+        expires=(ended or time.time()) + (beginning.keep or timing.KEEP_OUTPUT),
     )
 
 
@@ -78,9 +82,13 @@ def job_of(record: Record, spool: Spool, output_folder: Path) -> Job:
     job.apply(Numbered(record.id))
     receipt = Path(beginning.receipt) if beginning.receipt else None
     job.apply(ScriptSent(Ending[beginning.ending], receipt, in_doubt_since=beginning.started))
+    for session in beginning.sessions:
+        job.apply(SeenIn(session))
     if result:
         output, pane_exited = _output_of(result, spool, output_folder), result.status == Status.PANE_EXITED
-        job.apply(Restored(output, result.exit_code, result.lost, pane_exited, bool(result.has_run)))
+        job.apply(
+            Restored(output, result.exit_code, result.lost, pane_exited, bool(result.has_run), bool(result.overran))
+        )
     return job
 
 
@@ -102,6 +110,7 @@ def _screen_of(beginning: Beginning) -> Screen:
         id=beginning.pane_id,
         session=beginning.session,
         server_pid=beginning.server_pid,
+        server_started=beginning.server_started,
         pid=beginning.pane_pid,
         cwd=beginning.cwd or "",
         alternate_screen=bool(beginning.alternate_screen),

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tmux_mcp.model import Pane
-from tmux_mcp.terminal.pane.events import NoMarkComing, PaneExited, Replaying
+from tmux_mcp.terminal.pane.events import CommandEnd, Event, NoMarkComing, PaneExited, Replaying, SeenIn
 from tmux_mcp.terminal.pane.history import History
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.stream import PaneStream
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def is_in(record: "Record", pane: Pane | None) -> bool:
     """Whether the pane that has the job's pane's id is still the one that it ran in."""
-    return pane is not None and (pane.server_pid, pane.pid) == (record.beginning.server_pid, record.beginning.pane_pid)
+    return pane is not None and record.beginning.is_in_tmux_of(pane) and pane.pid == record.beginning.pane_pid
 
 
 async def replayed(history: History, stream: PaneStream, record: "Record", pane: Pane | None) -> Job | None:
@@ -22,7 +22,13 @@ async def replayed(history: History, stream: PaneStream, record: "Record", pane:
     job, began = history.job_of(record), record.beginning
     job.apply(Replaying(True))
     if began.log:
-        await stream.replay(began.log, began.log_offset, job.apply, lambda: job.ended)
+        earlier = await history.store.earlier_nonces(record)
+
+        def apply(event: Event) -> None:
+            ends_outer_job = job.started and isinstance(event, CommandEnd) and event.nonce in earlier
+            job.apply(NoMarkComing(at_its_end=True) if ends_outer_job else event)
+
+        await stream.replay(began.log, began.log_offset, apply, lambda: job.ended)
     if job.lost:
         # The server that began it may have just stored it, and so let its log go.
         now = await history.record(record.id)
@@ -31,8 +37,11 @@ async def replayed(history: History, stream: PaneStream, record: "Record", pane:
             return None
         if job.read_receipt() is not None and not (stream.log and stream.log.folder == began.log):
             job.apply(NoMarkComing())
+    same_id = pane if pane and began.is_in_tmux_of(pane) else None
+    if same_id:
+        job.apply(SeenIn(same_id.session))
     if not is_in(record, pane):
-        job.apply(PaneExited(job.read_receipt()))
+        job.apply(PaneExited(job.read_receipt(), replaced=same_id is not None))
     job.apply(Replaying(False))
     history.take_up(job, record)
     if job.ended:

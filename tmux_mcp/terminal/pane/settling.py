@@ -17,6 +17,7 @@ from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.shell.endings import Ending
 
 _COMPARED_CHARS = 20
+_SHORT_OUTPUT = 16_000
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ async def update_jobs(backend: Backend, watch: Watch, jobs: Sequence[Job], look:
     """`jobs` are those that were running before the look began."""
     screen = look.observation.screen
     if replaced := [job for job in jobs if job.before.pane.pid != screen.pane.pid]:
-        _end_with_pane(watch, replaced, None, is_all_in=await watch.stream.catch_up(screen.pane))
+        _end_with_pane(watch, replaced, None, is_all_in=await watch.stream.catch_up(screen.pane), replaced=True)
     for job in jobs:
         if job.markers.visible and not job.ended:
             watch.tell(job, *await _events_on_screen(backend, job, look))
@@ -55,10 +56,12 @@ async def end_with_closed_pane(watch: Watch) -> None:
     await watch.close()
 
 
-def _end_with_pane(watch: Watch, jobs: Sequence[Job], exit_code: int | None, *, is_all_in: bool) -> None:
+def _end_with_pane(
+    watch: Watch, jobs: Sequence[Job], exit_code: int | None, *, is_all_in: bool, replaced: bool = False
+) -> None:
     for job in reversed(jobs):
         missing = [] if is_all_in else [Gap(Loss.LAGS)]
-        watch.tell(job, *missing, events.PaneExited(job.read_receipt() if exit_code is None else exit_code))
+        watch.tell(job, *missing, events.PaneExited(job.read_receipt() if exit_code is None else exit_code, replaced))
 
 
 async def _events_on_screen(backend: Backend, job: Job, look: Look) -> list[events.Event]:
@@ -88,7 +91,13 @@ async def _settle(backend: Backend, watch: Watch, job: Job, look: Look) -> None:
         return
     if job.lost == Loss.LOG_BROKE and not job.ended and job.before.anchor:
         watch.tell(job, events.Output(await _rest_on_screen(backend, job, look.observation)))
-    watch.tell(job, events.NoMarkComing())
+    watch.tell(job, events.NoMarkComing(at_its_end=_shows_its_first_prompt(job, screen)))
+
+
+def _shows_its_first_prompt(job: Job, screen: Screen) -> bool:
+    """Whether nothing was typed at a prompt since the job began, as far as the look of its output tells."""
+    prompt = prompts.before_cursor(screen).strip()
+    return job.output.size < _SHORT_OUTPUT and bool(prompt) and job.output.last_text(_SHORT_OUTPUT).count(prompt) <= 1
 
 
 async def _rest_on_screen(backend: Backend, job: Job, observation: Observation) -> bytes:

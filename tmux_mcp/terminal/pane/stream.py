@@ -10,7 +10,7 @@ from pathlib import Path
 
 import anyio
 
-from tmux_mcp.backends.logs.protocol import LogFiles, LogReader, PaneLogs, Piece
+from tmux_mcp.backends.logs.protocol import LogEnd, LogFiles, LogReader, PaneLogs, Piece
 from tmux_mcp.errors import BackendFailure, TmuxMcpError
 from tmux_mcp.model import Pane
 from tmux_mcp.terminal import timing
@@ -160,7 +160,7 @@ class PaneStream:
                         apply(event)
                 await asyncio.sleep(0)
             if not is_followed:
-                apply(Gap(Loss.LAGS if reader.is_written() else _loss_after(reader)))
+                apply(Gap(Loss.LAGS) if reader.is_written() else _gap_after(reader))
             elif parser.position == end:
                 self._parser = parser  # it may hold the first half of a mark
         finally:
@@ -203,13 +203,13 @@ class PaneStream:
             failure = error.cause
         except Exception:
             logger.exception("The log of pane %s cannot be read", self._pane_id)
-            reader.broken = True
+            reader.ending = LogEnd.BROKEN
         self._reader = None
         self.chunks += 1
         if failure:
             self._dropped = reader.folder
             self.failures.append(failure)
-        self._emit(Gap(Loss.NONE_YET if failure else _loss_after(reader)))
+        self._emit(Gap(Loss.NONE_YET) if failure else _gap_after(reader))
         self._note_move()
         await reader.close()
 
@@ -228,5 +228,7 @@ class PaneStream:
         self._moved = asyncio.Event()
 
 
-def _loss_after(ended: LogReader) -> Loss:
-    return Loss.LOG_BROKE if ended.broken else Loss.PIPE_TAKEN
+def _gap_after(ended: LogReader) -> Gap:
+    if ended.ending is LogEnd.BROKEN:
+        return Gap(Loss.LOG_BROKE)
+    return Gap(Loss.PIPE_TAKEN, unless_pane_exited=ended.ending is LogEnd.CLOSED)

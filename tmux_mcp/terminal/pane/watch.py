@@ -17,7 +17,7 @@ from tmux_mcp.model import Pane, Screen
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.lines.pending import PendingLine
 from tmux_mcp.terminal.pane.cached_screen import CachedScreen
-from tmux_mcp.terminal.pane.events import Event, Gap, NoMarkComing, Output, PaneExited
+from tmux_mcp.terminal.pane.events import Event, Gap, NoMarkComing, Output, PaneExited, SeenIn
 from tmux_mcp.terminal.pane.history import History
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.locks import LockFile, LockKind, PaneLock
@@ -129,6 +129,8 @@ class Watch:
 
     def saw(self, screen: Screen) -> None:
         self.last_screen = screen
+        for job in self.jobs:
+            job.apply(SeenIn(screen.pane.session))
 
     def is_news(self, client: str, pane: Pane, folder: str) -> bool:
         """Whether the client has yet to be told that the pane's shell is in this folder. It then counts as told."""
@@ -201,7 +203,7 @@ class Watch:
         outer = None
         for job in self.jobs:
             if outer and job.started and job.before.pane.pid == outer.before.pane.pid:
-                job.apply(PaneExited() if outer.pane_exited else NoMarkComing())
+                job.apply(PaneExited() if outer.pane_exited else NoMarkComing(at_its_end=True))
             elif job.ended and job.started:
                 outer = job
         if ended := [job for job in self.jobs if job.ended]:

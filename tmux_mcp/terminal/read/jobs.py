@@ -23,19 +23,19 @@ async def list_jobs(term: Terminal, target: Target, limit: int, *, failed: bool,
     records = await current_records(term)
     panes = await term.backend.panes()
     hidden = targets.hidden_ids(term, panes)
-    hidden_now = {(pane.id, pane.pid) for pane in panes if pane.id in hidden}
     listed: list[dict[str, Any]] = []
     room = REPLY_CHARS
     for record in reversed(records):
         began, result = record.beginning, record.result
-        if not term.shows_session(began.session) or (began.pane_id, began.pane_pid) in hidden_now:
+        is_same_tmux = not panes or began.is_in_tmux_of(panes[0])
+        if not all(map(term.shows_session, began.sessions)) or (is_same_tmux and began.pane_id in hidden):
             continue
-        if wanted and (wanted.id, wanted.server_pid) != (began.pane_id, began.server_pid):
+        if wanted and not (is_same_tmux and wanted.id == began.pane_id):
             continue
         if (failed or running) and not (failed and result.exit_code if result else running):
             continue
         entry = describe(record, term.mask(began.command), is_reachable=True)
-        if panes and panes[0].server_pid != began.server_pid:
+        if not is_same_tmux:
             entry["pane_id"] = None  # tmux has restarted, and that id may now be another pane's
         room -= len(json.dumps(entry, ensure_ascii=False))
         if room < 0:

@@ -90,7 +90,7 @@ class Launch:
         line = self._padded(delivery.remote_line(job.markers))
         await self._paste(self._first_keys + line.encode() + ENTER)
         if not await self._expect(lambda: job.hello is not None, 2 * timing.COMMAND_START):
-            raise self._not_started()
+            raise self._not_started() if job.markers.visible or await self._log_is_current() else self._log_lags()
         shell, preamble = identify(job.hello or "")
         payload = delivery.remote_payload(preamble + self._script(shell, line, None, int(job.markers.visible)))
         await self._send(None, payload)
@@ -129,11 +129,18 @@ class Launch:
 
     async def _confirm_start(self, started: bool) -> None:
         """Raises if nothing ran. A missing start mark shows that only if the log is up to date."""
-        job, stream = self.job, self._watch.stream
-        if not (started or job.ended or job.markers.visible or await stream.catch_up(self._observation.screen.pane)):
+        job = self.job
+        if not (started or job.ended or job.markers.visible or await self._log_is_current()):
             self._watch.tell(job, ScriptSent(job.ending, job.receipt, in_doubt_since=time.time()))
         elif not job.started and not (job.ended and job.lost):
             raise self._not_started()
+
+    async def _log_is_current(self) -> bool:
+        return await self._watch.stream.catch_up(self._observation.screen.pane)
+
+    def _log_lags(self) -> Refused:
+        cause = f"The output of pane {self._pane.id} is not reaching its log, as on an overloaded machine. Nothing ran."
+        return Refused(cause, next_steps=[Step("try again"), Step("use a new pane from ", Ability.CREATE_WINDOW)])
 
     def _not_started(self) -> Refused:
         return Refused(
