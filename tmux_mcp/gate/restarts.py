@@ -25,7 +25,7 @@ class Restarts:
 
     def __init__(self) -> None:
         self.socket: str | None = None  # as tmux names it, once it has answered
-        self._stamp: str | None = None
+        self.stamp: str | None = None  # of the run that answered last
         self._clients: dict[tuple[str, str], KnownIds] = {}
         self._loading = threading.Lock()
 
@@ -61,7 +61,7 @@ class Restarts:
 
     async def close_old_streams(self, term: Terminal, run: Run) -> None:
         """One that lags would pass for the new pane's."""
-        previous, self._stamp = self._stamp, run.stamp
+        previous, self.stamp = self.stamp, run.stamp
         for watch in list(term.watches.values()) if previous != run.stamp else ():
             pane = watch.last_screen.pane if watch.last_screen else watch.checked_for_typing
             if pane and stamp_of(pane.server_pid, pane.server_started) != run.stamp:
@@ -134,6 +134,8 @@ class IdCheck:
 
     async def _remember(self, run: Run, ids: list[str]) -> None:
         known = self._restarts.ids_of(self._term, self._client_name)
+        if run.stamp == self._restarts.stamp and all(known.stamps.get(id_) == run.stamp for id_ in ids):
+            return
         with anyio.CancelScope(shield=True):
             await known.learn(dict.fromkeys(ids, run.stamp))
             if not self.is_step:

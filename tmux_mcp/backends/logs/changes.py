@@ -13,15 +13,17 @@ _MODIFY, _CLOSE_WRITE, _MOVED_FROM, _CREATE, _DELETE = 0x2, 0x8, 0x40, 0x100, 0x
 _EVENT = struct.Struct("iIII")  # the watch, what happened, a cookie, and the length of the name that follows
 _OVERFLOW = -1
 
+Listener = Callable[[bytes | None, bool], None]  # takes the file's name if known, and whether it has only grown
+
 
 class FolderChanges:
     """Linux's inotify, on one descriptor for any number of folders."""
 
     def __init__(self) -> None:
         self._descriptor = -1
-        self._listeners: dict[int, list[Callable[[], None]]] = {}
+        self._listeners: dict[int, list[Listener]] = {}
 
-    def listen(self, folder: str, changed: Callable[[], None]) -> int | None:
+    def listen(self, folder: str, changed: Listener) -> int | None:
         """A handle for `stop`. None where the system cannot tell, and the reader must poll."""
         if self._descriptor < 0 and sys.platform == "linux":
             self._descriptor = _libc().inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
@@ -36,7 +38,7 @@ class FolderChanges:
         self._listeners.setdefault(handle, []).append(changed)
         return handle
 
-    def stop(self, handle: int, changed: Callable[[], None]) -> None:
+    def stop(self, handle: int, changed: Listener) -> None:
         self._listeners[handle].remove(changed)
         if not self._listeners[handle]:
             del self._listeners[handle]
@@ -50,16 +52,15 @@ class FolderChanges:
             self._descriptor = -1
 
     def _notify(self) -> None:
-        handles, at = set(), 0
         with suppress(BlockingIOError):
-            events = os.read(self._descriptor, 1 << 14)
+            events, at = os.read(self._descriptor, 1 << 14), 0
             while at < len(events):
-                handle, _, _, name_length = _EVENT.unpack_from(events, at)
-                handles.add(handle)
+                handle, what, _, name_length = _EVENT.unpack_from(events, at)
                 at += _EVENT.size + name_length
-        for handle in self._listeners if _OVERFLOW in handles else handles:
-            for changed in self._listeners.get(handle, ()):
-                changed()
+                name = events[at - name_length : at].rstrip(b"\0") or None
+                for each in self._listeners if handle == _OVERFLOW else [handle]:
+                    for changed in self._listeners.get(each, ()):
+                        changed(name, what == _MODIFY)
 
 
 @cache

@@ -25,11 +25,11 @@ from tmux_mcp.backends.logs.protocol import (
 )
 from tmux_mcp.model import Pane
 
-_PIECE_BYTES = 1 << 18
+_PIECE_BYTES = 1 << 19
 _SPARE_BYTES = 1 << 18  # with less room, a log would break in the next command; the screen serves better
 _SPARE_DESCRIPTORS = 100  # for tmux clients and all else; a pane without a log is polled
 _FLOOD_BYTES, _FLOOD_SECONDS = 65_536, 0.05
-_FLOOD_PAUSE = 0.005  # most of a flood's cost is for each piece, so let them grow
+_FLOOD_PAUSE = 0.008  # most of a flood's cost is for each piece, so let them grow
 _SOONEST_POLL, _LATEST_POLL = 0.0005, 0.05
 
 
@@ -110,6 +110,7 @@ class LocalLogReader:
         self._file: int | None = None
         self._handle: int | None = None
         self._changed = asyncio.Event()
+        self._only_grew = False  # since all else about the files was last checked
         self._active_at = self._counted_since = time.monotonic()
         self._counted = 0
 
@@ -120,7 +121,7 @@ class LocalLogReader:
     def is_written(self) -> bool:
         written = _is_written(self.folder)
         if not written:
-            self._changed.set()
+            self._note_change(None, False)
         return written
 
     async def read(self) -> Piece | None:
@@ -129,22 +130,26 @@ class LocalLogReader:
             await asyncio.sleep(0 if self._counted >= _PIECE_BYTES else _FLOOD_PAUSE)
             self._counted = 0
         while True:
+            if self._only_grew:  # so no system call stands between a piece and those who wait for it
+                await self._changed.wait()
             self._changed.clear()
             if piece := self._next():
+                self._only_grew &= len(piece.data) < _PIECE_BYTES
                 return piece
             if self._changes is None or not _is_written(self.folder):
                 self.ending = LogEnd.among([each for each in LogEnd if os.path.exists(f"{self.folder}/{each}")])
+                self._only_grew = False
                 return self._next()
-            if self._handle is not None:
-                await self._changed.wait()
-                continue
-            self._handle = self._changes.listen(self.folder, self._changed.set)
+            self._only_grew = self._handle is not None
+            if self._handle is None:
+                self._handle = self._changes.listen(self.folder, self._note_change)
             if self._handle is None:
                 await self._poll()
 
     def keep_for(self, nonce: str) -> bool:
         self._active_at = time.monotonic()
-        self._changed.set()
+        if self._handle is None:
+            self._changed.set()  # poll often again
         try:
             _check_room(self.local_folder)
             _write_private(Path(self.folder, JOB_PREFIX + nonce), " ")  # takes the room that an exit code will need
@@ -158,6 +163,11 @@ class LocalLogReader:
             os.close(self._held)
             self._held = None
 
+    def _note_change(self, name: bytes | None, grew: bool) -> None:
+        if name is None or name == b"alive" or name.isdigit():
+            self._only_grew &= grew
+            self._changed.set()
+
     async def _poll(self) -> None:
         pause = min(max((time.monotonic() - self._active_at) / 10, _SOONEST_POLL), _LATEST_POLL)
         timer = asyncio.get_running_loop().call_later(pause, self._changed.set)
@@ -168,8 +178,8 @@ class LocalLogReader:
 
     def _stop_listening(self) -> None:
         if self._changes and self._handle is not None:
-            self._changes.stop(self._handle, self._changed.set)
-            self._handle = None
+            self._changes.stop(self._handle, self._note_change)
+            self._handle, self._only_grew = None, False
 
     def _next(self) -> Piece | None:
         while True:

@@ -30,7 +30,7 @@ class SharedClients:
 
     def __init__(self, batch: Callable[[Sequence[Command]], list[str]]) -> None:
         self._batch = batch
-        self._clients = anyio.Semaphore(_CLIENTS)
+        self._clients = anyio.Semaphore(_CLIENTS, fast_acquire=True)
         self._waiting: dict[frozenset[str], _Group] = {}  # by the run that they require
 
     async def run(self, commands: Sequence[Command]) -> list[str]:

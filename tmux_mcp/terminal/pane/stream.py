@@ -15,6 +15,7 @@ from tmux_mcp.errors import BackendFailure, TmuxMcpError
 from tmux_mcp.model import Pane
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.pane.events import Event, Gap, Loss, event_of
+from tmux_mcp.terminal.pane.wakeup import Wakeup
 from tmux_mcp.terminal.shell.markers import Kind, Marker, MarkerReader, sync_mark
 
 logger = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ class PaneStream:
         self._lock = anyio.Lock(fast_acquire=True)
         self._pauses = 0
         self._awaited_syncs: set[str] = set()
-        self._moved = asyncio.Event()
+        self._moved = Wakeup()
 
     @property
     def is_open(self) -> bool:
@@ -112,7 +113,7 @@ class PaneStream:
             yield
         finally:
             self._pauses -= 1
-            self._note_move()
+            self._moved.send()
 
     async def catch_up(self, pane: Pane) -> bool:
         """Returns whether all that the pane has printed so far has been passed on.
@@ -184,7 +185,7 @@ class PaneStream:
             self._pump = None
         if reader or was_dropped:
             self._emit(Gap(loss))
-            self._note_move()
+            self._moved.send()
         if reader:
             with suppress(TmuxMcpError):
                 await reader.close()
@@ -210,7 +211,7 @@ class PaneStream:
             self._dropped = reader.folder
             self.failures.append(failure)
         self._emit(Gap(Loss.NONE_YET) if failure else _gap_after(reader))
-        self._note_move()
+        self._moved.send()
         await reader.close()
 
     def _pass_on(self, piece: Piece) -> None:
@@ -221,11 +222,7 @@ class PaneStream:
                 self.chunks += 1
                 self.last_output = time.monotonic()
                 self._emit(event)
-        self._note_move()
-
-    def _note_move(self) -> None:
-        self._moved.set()
-        self._moved = asyncio.Event()
+        self._moved.send()
 
 
 def _gap_after(ended: LogReader) -> Gap:

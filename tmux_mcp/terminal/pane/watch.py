@@ -25,6 +25,7 @@ from tmux_mcp.terminal.pane.paste_mode import PasteMode
 from tmux_mcp.terminal.pane.replay import is_in, replayed
 from tmux_mcp.terminal.pane.response import Response
 from tmux_mcp.terminal.pane.stream import PaneStream
+from tmux_mcp.terminal.pane.wakeup import Wakeup
 
 _PROMPTS_KEPT = 200
 
@@ -58,7 +59,7 @@ class Watch:
         self._backend, self._hold, self._forget = backend, hold, forget
         self._history, self._taking_up = history, anyio.Lock(fast_acquire=True)
         self._told_folders: dict[str, tuple[int, str]] = {}  # by client, with the pane's process
-        self._changed = anyio.Event()
+        self._changed = Wakeup()
         self._users = 0
         self._followed: list[Response] = []
         self._timer: asyncio.TimerHandle | None = None
@@ -108,8 +109,7 @@ class Watch:
 
     async def changed(self, seconds: float) -> None:
         """Returns at the pane's next event, or after this long."""
-        with anyio.move_on_after(seconds):
-            await self._changed.wait()
+        await self._changed.wait(seconds)
 
     async def close(self) -> None:
         await self.stream.close()
@@ -213,7 +213,7 @@ class Watch:
                     self._history.ended(job)
             self.last_job_end = time.monotonic()
             self.paste_mode.job_ended()
-            self._wake()
+            self._changed.send()
 
     def record(self, client: str, recording: Response) -> None:
         previous, self.responses[client] = self.responses.get(client), recording
@@ -247,11 +247,7 @@ class Watch:
             self.paste_mode.follow(event.data, None)
         elif isinstance(event, Gap):
             self.paste_mode.stream_lost()
-        self._wake()
-
-    def _wake(self) -> None:
-        self._changed.set()
-        self._changed = anyio.Event()
+        self._changed.send()
 
     # Letting go of a pane that nobody uses
 
