@@ -52,6 +52,24 @@ def test_a_pane_s_job_is_taken_up_by_the_next_call_there(restart, shell):
         assert second("tmux_wait", job=job).result[0] == 130
 
 
+def test_a_wait_or_a_key_in_the_pane_reports_an_earlier_server_s_job(restart, tmux, pane, home):
+    other = tmux.shell()
+    with restart() as first:
+        first.run(pane, HELD, wait_for="early")
+        first.run(other, "sh -c 'echo up; exec sleep 99'", wait_for="up")
+    with restart() as second:
+        assert second.press(other, "C-c").result[0] == 130
+        began = []
+
+        async def note(*progress):
+            began.append(progress)
+
+        waiting = second.begin("tmux_wait", on_progress=note, pane_id=pane)
+        until(lambda: began)
+        (home / "go").touch()
+        assert waiting.result().result == (7, WHOLE)
+
+
 def test_a_job_with_marks_on_the_screen_is_taken_up_too(restart, tmux, pane, home):
     tmux("pipe-pane", "-t", pane, f"cat >{home}/own.log")
     with restart() as first:

@@ -96,7 +96,8 @@ def test_marks_that_were_cleared_off_the_screen(restart, tmux, pane, home, monke
         job = first.run(pane, HELD, wait_for="up").job
     (home / "go").touch()
     tmux.type(tmux.at_prompt(pane), "clear")
-    until(lambda: tmux.screen(pane, "-S-") == PROMPT)
+    until(lambda: tmux.screen(pane) == PROMPT)
+    tmux("clear-history", "-t", pane)
     monkeypatch.setattr("tmux_mcp.terminal.timing.COMMAND_START", 0.1)
     with restart() as second:
         assert second("tmux_wait", job=job).facts["lost"] == "start_of_output_left_the_scrollback"

@@ -38,6 +38,7 @@ async def type_and_answer(
 ) -> Report:
     goal = Goal(term.until(timeout), pattern, give_up_when_quiet=None if pattern else timing.ANSWER_QUIET)
     watch = await _watch_for(term, target)
+    await watch.take_up_jobs()
     jobs = list(watch.jobs)
     await _type(term, watch, strokes, look_first=True)
     return await Wait(term, watch, goal, jobs_in_pane=jobs).run()

@@ -23,6 +23,8 @@ def reply(
         body = clip("\n".join(last.screen.rows).rstrip())
     elif text.job and (own_job or text.matched_in_job):
         body = _unseen_output(text.job)
+    elif job and job.ended and text.response and text.response.before is None:
+        body = _unseen_output(job)  # an earlier server began it, and the screen may show only its end
     else:
         body = _response(text, job, pane_gone)
     if job and job.ended:
