@@ -24,7 +24,7 @@ def _table(tools: list[Tool]) -> str:
         schema = input_schema(tool.arguments)
         names = [f"`{name}`" + "\\*" * (name in schema.get("required", [])) for name in schema["properties"]]
         lacking = [
-            desk.name for desk in (TmuxWindowManager, WeztermWindowManager) if tool.needs and not desk.can(tool.needs)
+            each.name for each in (TmuxWindowManager, WeztermWindowManager) if tool.needs and not each.can(tool.needs)
         ]
         lines.append(
             f"| `{tool.name}` | {', '.join(names)} | {tool.description} | {tool.risk} | {', '.join(lacking)} |"

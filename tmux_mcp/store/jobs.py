@@ -110,16 +110,18 @@ class JobStore:
         self.output_folder.mkdir(0o700, exist_ok=True)
         return self.output_folder
 
-    async def add(self, beginning: Beginning) -> int:
-        insert = f"INSERT INTO jobs ({', '.join(_BEGINNING)}) VALUES ({', '.join('?' * len(_BEGINNING))})"
-        values = tuple(vars(beginning).values())
+    async def add(self, beginning: Beginning, after: int = 0) -> int:
+        """The id is above `after` too, which matters if the file was removed meanwhile."""
+        number = "max(?, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'jobs'), 0)) + 1"
+        insert = f"INSERT INTO jobs (id, {', '.join(_BEGINNING)}) VALUES ({number}{', ?' * len(_BEGINNING)})"
+        values = (after, *vars(beginning).values())
         return await self._database.transaction(lambda db: db.execute(insert, values).lastrowid or 0)
 
-    async def finish(self, number: int, result: Result) -> bool:
+    async def finish(self, number: int, nonce: str, result: Result) -> bool:
         """False if the job is forgotten, or another server has stored a result that is no worse."""
 
         def update(db: sqlite3.Connection) -> bool:
-            known = _select(db, "id = ?", [number])
+            known = _select(db, "id = ? AND nonce = ?", [number, nonce])
             old = known[0].result if known else None
             if not known or (old and _worth(old) >= _worth(result)):
                 return False

@@ -251,3 +251,15 @@ def test_a_job_is_kept_as_the_server_that_began_it_said(start, state, pane, home
         (home / "go").touch()
         assert [each("tmux_wait", job=job).result[0] for each in (private, other)] == [0, 0]
     until(lambda: not files_with("private-words", state))
+
+
+def test_an_id_keeps_its_meaning_when_the_store_is_removed(start, state, tmux, pane):
+    with start() as first:
+        old = first.run(pane, "echo old; (exit 7)").job
+        first("tmux_list_jobs")
+        for path in state.glob("jobs.sqlite3*"):
+            path.unlink()
+        with start() as second:
+            assert second.run(tmux.shell(), "echo new").job == old
+        assert "not found" in first.error("tmux_wait", job=old)
+        assert first.run(pane, "true").job > old

@@ -97,4 +97,4 @@ rm -f alive closing pid
 for job in job.*; do
   [ -f "$job" ] && [ "$longest" -gt 0 ] && exit
 done
-rm -rf "$PWD"
+case $PWD in *pane-????????) rm -rf "$PWD" ;; esac

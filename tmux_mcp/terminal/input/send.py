@@ -53,7 +53,7 @@ async def type_only(term: Terminal, target: Target, strokes: Strokes) -> str:
 
 async def _watch_for(term: Terminal, target: Target) -> Watch:
     watch = term.known_watch(target)
-    # A live tap shows that the pane is still the one that was checked before.
+    # A live log shows that the pane is still the one that was checked before.
     if watch and watch.stream.is_open and watch.checked_for_typing:
         return watch
     pane = await targets.find_pane(term, target)
@@ -104,7 +104,7 @@ def _cut(strokes: Sequence[bytes], size: int) -> tuple[list[bytes], list[bytes]]
 
 async def _deliver(term: Terminal, watch: Watch, screen: Screen, strokes: Sequence[bytes]) -> None:
     foreground = await term.backend.foreground(screen.pane)
-    if foreground is None and screen is watch.last_screen:  # a respawn keeps the tap
+    if foreground is None and screen is watch.last_screen:  # a respawn keeps the log
         screen = await term.backend.look(watch.pane_id)
         foreground = await term.backend.foreground(screen.pane)
     delivery = bursts.plan(term, screen.pane, foreground, strokes)

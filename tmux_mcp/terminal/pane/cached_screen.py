@@ -19,7 +19,7 @@ class CachedScreen:
         return cls(await backend.look(pane.id), editor) if editor else None
 
     async def nothing_typed_since(self, backend: Backend) -> bool:
-        """A silent tap cannot tell: it lags behind the screen. A line editor that has slept throughout can."""
+        """A silent log cannot tell: it lags behind the screen. A line editor that has slept throughout can."""
         editor = await _sleeping_editor(backend, self.screen.pane)
         return editor is not None and (editor, editor.wakeups) == (self._editor, self._editor.wakeups)
 

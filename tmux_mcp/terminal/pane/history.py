@@ -56,7 +56,7 @@ class History:
         self._storing: set[asyncio.Task[None]] = set()
         self._sweep_due = 0.0
         self._sweeper: asyncio.TimerHandle | None = None
-        self._last_unstored, self._last_trouble = 0, ""
+        self._last_stored, self._last_unstored, self._last_trouble = 0, 0, ""
 
     @cached_property
     def store(self) -> "JobStore":
@@ -81,7 +81,8 @@ class History:
 
         beginning = beginning_of(job, self.place, log.folder if log else None, offset, self.keep, self._mask)
         try:
-            job.apply(Numbered(await self.store.add(beginning) if self.place else 0))
+            job.apply(Numbered(await self.store.add(beginning, self._last_stored) if self.place else 0))
+            self._last_stored = job.id
         except StoreFailure as failure:
             self._report(failure)
             # The time in milliseconds, which is far from any stored id and from another server's.
@@ -104,8 +105,10 @@ class History:
             self._in_background(self._store_result(job))
 
     async def record(self, number: int) -> "Record | None":
-        record = await self.store.get(number)
-        return record if record and record.beginning.place == self.place else None
+        record, known = await self.store.get(number), self._jobs.find(number)
+        if record is None or (known and known.markers.nonce != record.beginning.nonce):
+            return None  # a store that was removed starts its ids afresh
+        return record if record.beginning.place == self.place else None
 
     async def records(self) -> "list[Record]":
         """Those of every terminal, oldest first."""
@@ -183,7 +186,7 @@ class History:
             saved = bool(beginning.keep and job.output.size) and await self._save(job, path)
             result = result_of(job, beginning, path.name if saved else None)
             try:
-                is_ours = await self.store.finish(job.id, result)
+                is_ours = await self.store.finish(job.id, beginning.nonce, result)
             except StoreFailure as failure:
                 self._report(failure)
                 path.unlink(missing_ok=True)
