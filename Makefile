@@ -11,6 +11,7 @@ demo: .venv/ready
 test: .venv/ready lint
 	@scripts/install-programs tmux zsh fish dash tcsh mksh busybox vim less top git ssh sshd redis-server || echo "Tests that need those will be skipped."
 	@scripts/install-node-tools || echo "Tests that need Node will be skipped."
+	@scripts/install-shells || echo "Tests that need nushell or xonsh will be skipped."
 	PATH="$(TOOLS)/node/bin:$$PATH" $(BIN)/pytest -n 4 -q $(ARGS)
 
 lint: .venv/ready

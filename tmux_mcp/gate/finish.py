@@ -8,6 +8,7 @@ from tmux_mcp.errors import Denied, TmuxMcpError, ToolNames
 from tmux_mcp.model import Mask, Report, masked
 from tmux_mcp.policy.model import Action
 from tmux_mcp.terminal.input.preview import withdraw
+from tmux_mcp.terminal.screen.foreign import is_foreign
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args
 from tmux_mcp.tools.tool import Json, Png, Reply, as_json
@@ -15,7 +16,8 @@ from tmux_mcp.tools.tool import Json, Png, Reply, as_json
 
 def finished(reply: Reply, args: Args, mask: Mask | None = None) -> str | Png:
     if isinstance(reply, Report):
-        facts = reply.facts | {"class": _class_of(args.scripts)} if args.scripts else reply.facts
+        shell = str(reply.facts.get("shell") or "")
+        facts = reply.facts | {"class": _class_of(args.scripts, shell)} if args.scripts else reply.facts
         if "cwd" in facts:  # last, as it can be long
             facts = {name: value for name, value in facts.items() if name != "cwd"} | {"cwd": facts["cwd"]}
         return str(Report(facts, mask(reply.text) if mask else reply.text))
@@ -52,7 +54,8 @@ async def _clear(term: Terminal, pane_id: str) -> bool:
     return False
 
 
-def _class_of(scripts: tuple[str, ...]) -> str:
-    from tmux_mcp.policy.commands.classifier import classify  # the parser is loaded when first needed
+def _class_of(scripts: tuple[str, ...], shell: str) -> str:
+    from tmux_mcp.policy.commands.classifier import classify, classify_input  # loaded when first needed
 
-    return max((classify(script).worst.command_class for script in scripts), key=lambda each: each.rank)
+    judgements = (classify_input(shell, script) if is_foreign(shell) else classify(script) for script in scripts)
+    return max((each.worst.command_class for each in judgements), key=lambda each: each.rank)

@@ -12,7 +12,7 @@ from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.input.preview import preview_input
 from tmux_mcp.terminal.job_lookup import find_job
 from tmux_mcp.terminal.pane.job import Job
-from tmux_mcp.terminal.screen.state import wants_secret
+from tmux_mcp.terminal.screen.state import detect_state, wants_secret
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args
 from tmux_mcp.tools.tool import Tool
@@ -98,7 +98,11 @@ async def _with_input(term: Terminal, action: Action, args: Args, panes: dict[st
     typed_into = [pane_id for pane_id in strokes or [action.pane_id] * bool(args.typed_arguments) if pane_id in panes]
 
     async def examine(pane_id: str) -> tuple[bool, tuple[Submission, ...]]:
-        secret = wants_secret(await term.backend.look(pane_id), await term.backend.foreground(panes[pane_id]))
+        screen, foreground = await term.backend.look(pane_id), await term.backend.foreground(panes[pane_id])
+        secret = wants_secret(screen, foreground)
+        if term.vet and args.scripts and pane_id not in strokes:
+            shell = term.met_shells.added_to(detect_state(screen, foreground), screen, foreground).foreign
+            return secret, tuple(Submission(each, Reading.PROGRAM, shell.value) for each in args.scripts if shell)
         if not (term.vet and pane_id in strokes):
             return secret, ()
         return secret, (

@@ -23,9 +23,20 @@ SHELLS = (
     ),
     Profile(Kind.SHELL, "ksh, mksh, lksh, oksh, loksh, pdksh, rksh", Language.SHELL),
     Profile(Kind.SHELL, "rbash, rzsh, yash, posh, hush, osh, brush", Language.SHELL),
-    Profile(Kind.SHELL, "tcsh, csh, bsd-csh", Language.SHELL),
-    Profile(Kind.SHELL, "nu, nushell", Language.FOREIGN_SHELL),
-    Profile(Kind.SHELL, "xonsh", Language.FOREIGN_SHELL),
+    Profile(Kind.SHELL, "tcsh, csh, bsd-csh", Language.FOREIGN_SHELL, dialect=Dialect.TCSH),
+    Profile(
+        Kind.SHELL,
+        "nu, nushell",
+        Language.FOREIGN_SHELL,
+        dialect=Dialect.NUSHELL,
+        raw_editor=True,
+        continuation=":::",
+        question_ends=(": ",),
+        init_options=("-e", "--execute"),
+    ),
+    Profile(
+        Kind.SHELL, "xonsh", Language.FOREIGN_SHELL, dialect=Dialect.XONSH, raw_editor=True, continuation=r"\.{4,}"
+    ),
     Profile(Kind.SHELL, "elvish", Language.FOREIGN_SHELL),
     Profile(Kind.SHELL, "ysh", Language.FOREIGN_SHELL),
     Profile(Kind.SHELL, "murex", Language.FOREIGN_SHELL),

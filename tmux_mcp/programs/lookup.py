@@ -40,8 +40,8 @@ def dialect_of(shell: str) -> Dialect | None:
 
 
 def can_drive(shell: str) -> bool:
-    """Whether tmux_run_command can drive a shell of this name or path."""
-    return dialect_of(shell) is not None
+    """Whether a shell of this name or path suits an own pane: it runs commands, and they can be written as for bash."""
+    return dialect_of(shell) is not None and not is_foreign_shell(find(shell))
 
 
 def running_as(argv: Sequence[str]) -> Profile | None:

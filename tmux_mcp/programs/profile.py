@@ -25,6 +25,9 @@ class Dialect(StrEnum):
     ZSH = "zsh"
     FISH = "fish"
     POSIX = "posix"
+    TCSH = "tcsh"
+    NUSHELL = "nushell"
+    XONSH = "xonsh"
 
 
 class Language(StrEnum):
@@ -60,6 +63,7 @@ class Profile:
     # Shells
     dialect: Dialect | None = None  # None if tmux_run_command cannot drive it
     line_editor: bool = True
+    raw_editor: bool = False  # its line editor reads Ctrl-C as a key, as a relay does
     continuation: str = ""  # its prompt for the rest of a command, if that is not `>`
     question_ends: tuple[str, ...] = ()  # of a question that its `read` asks through the line editor
     init_options: tuple[str, ...] = ()  # take code to run before the first prompt

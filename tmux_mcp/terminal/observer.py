@@ -17,7 +17,7 @@ class Observer:
     """Takes one call's observations of a pane, and reuses the last while nothing can have changed."""
 
     def __init__(self, term: Terminal, watch: Watch) -> None:
-        self._backend, self._watch = term.backend, watch
+        self._backend, self._watch, self._met_shells = term.backend, watch, term.met_shells
         self._last: Observation | None = None
         self._began_at = self._looked_at = self._changed_at = time.monotonic()
         self._chunks = -1
@@ -84,7 +84,8 @@ class Observer:
         jobs = self._watch.jobs
         if jobs and jobs[-1].before.pane.alternate_screen and foreground and foreground.canonical:
             screen = replace(screen, pane=replace(screen.pane, alternate_screen=False))  # left on by a dead program
-        state = detect_state(screen, foreground)
+        job_shells = [job.shell_pid for job in jobs]
+        state = self._met_shells.added_to(detect_state(screen, foreground), screen, foreground, job_shells)
         hidden_prompt = state.relayed and state.activity is Activity.BUSY and not prompts.before_cursor(screen)
         if hidden_prompt and self._watch.paste_mode.still_at_that_prompt:  # something in the background printed past it
             return replace(state, activity=Activity.PROMPT)

@@ -21,6 +21,7 @@ from tmux_mcp.terminal.pane.history import History
 from tmux_mcp.terminal.pane.jobs import Jobs
 from tmux_mcp.terminal.pane.locks import LockFile
 from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.screen.foreign import MetShells
 
 if TYPE_CHECKING:
     from tmux_mcp.backends.window_manager import WindowManager
@@ -58,6 +59,7 @@ class Terminal:
     default_panes: dict[str, Pane] = field(default_factory=dict)  # by client, for the tools that have one
     given_history: History | None = None  # by default, one that stores nothing
     locks: LockFile = field(default_factory=LockFile)
+    met_shells: MetShells = field(default_factory=MetShells)
     tool_names: Callable[[], ToolNames] = lambda: USUAL_TOOLS  # the caller's; looked up only when something fails
 
     def __post_init__(self) -> None:

@@ -54,7 +54,8 @@ async def _update_variables(term: Terminal, panes: OwnPanes, place: OwnPane) -> 
         return {}
     observation = await Observer(term, term.watch(place.pane.id)).observe()
     shell = observation and observation.state.shell
-    if observation and shell and shell.pid == place.pane.pid:  # a shell within it would take them with it
+    # A shell within it would take them with it.
+    if observation and shell and shell.pid == place.pane.pid and not observation.state.foreign:
         in_fish = observation.state.dialect is Dialect.FISH
         path = term.scratch.path(f"variables-{secrets.token_hex(4)}")
         with suppress(OSError):

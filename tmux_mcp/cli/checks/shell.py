@@ -10,8 +10,7 @@ from tmux_mcp.cli.checks.finding import Finding, note, ok, problem
 from tmux_mcp.cli.checks.tmux import run_tmux
 from tmux_mcp.cli.settings import Settings
 from tmux_mcp.errors import BackendFailure
-from tmux_mcp.model import Process
-from tmux_mcp.terminal.shell.dialects import interactive_dialect
+from tmux_mcp.programs.lookup import can_drive, dialect_of
 
 
 async def check_locale(settings: Settings) -> Finding:
@@ -39,8 +38,9 @@ async def check_shell(settings: Settings) -> Finding:
         return problem(f"{shell} is not a program.", fix)
     if command := options.get("default-command"):
         return note(f"new panes run tmux's default-command: {command}")
-    if interactive_dialect(Process(pid=0, argv=(shell,), started=0)) is None:
-        return note(f"commands cannot run in {shell}, so the agent's own panes use bash, zsh or sh")
+    if not can_drive(shell):
+        cause = f"agents do not write for {shell}" if dialect_of(shell) else f"commands cannot run in {shell}"
+        return note(f"{cause}, so the agent's own panes use bash, zsh or sh")
     return ok(shell)
 
 

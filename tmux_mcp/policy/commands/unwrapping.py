@@ -45,8 +45,8 @@ def unwrap(kind: str, words: list[Word]) -> Iterator[tuple[str, list[Word]]]:
         case ["shell", "template"]:
             template = words[: next((at for at, word in enumerate(words) if word.text.startswith(":::")), len(words))]
             yield "shell", [_joined([*template, Word("{}")])]
-        case [language, "first"]:
-            yield language, words[:1]
+        case [*_, "first"]:
+            yield kind.removesuffix(":first"), words[:1]
         case [language, "each"]:
             yield from ((language, [word]) for word in words)
         case _:

@@ -19,6 +19,7 @@ from tmux_mcp.terminal.lines.recipient import recipients_of_command
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.run.command import run_command
 from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.terminal.screen.foreign import is_foreign
 from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import Wait
@@ -128,6 +129,8 @@ async def _check_installed(term: Terminal, pane_id: str, command: str) -> None:
     found = _PROGRAM.match(command)
     check = f"type {found[1]} >/dev/null 2>&1" if found and "PATH=" not in found[0] else "true"
     answer = await run_command(term, Target(pane_id), check, timing.LAUNCH_SHELL, None, shown=False)
+    if found and answer.facts["exit_code"] and is_foreign(str(answer.facts["shell"])):  # where that is bad syntax
+        answer = await run_command(term, Target(pane_id), f"sh -c '{check}'", timing.LAUNCH_SHELL, None, shown=False)
     if found and answer.facts["exit_code"]:
         raise BadInput(f"{found[1]} is not installed, or not on the shell's PATH: install it, or give its full path.")
 

@@ -8,6 +8,7 @@ from tmux_mcp.model import Foreground, Reading, Submission
 from tmux_mcp.programs import lookup
 from tmux_mcp.programs.profile import Kind
 from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.terminal.screen.foreign import is_foreign
 from tmux_mcp.terminal.screen.state import Activity, Observation, State
 from tmux_mcp.terminal.shell.dialects import interactive_shell
 
@@ -45,13 +46,19 @@ SHELL = Recipient()
 
 def recipient_of(sight: Observation) -> Recipient:
     """Who reads the keys that are typed now."""
+    recipient, foreign = _by_sight(sight), sight.state.foreign
+    return Recipient(foreign.value) if foreign and recipient == SHELL else recipient
+
+
+def _by_sight(sight: Observation) -> Recipient:
+    """Takes a shell that is not in the foreground for one that the classifier can parse."""
     state, foreground = sight.state, sight.foreground
     if state.activity is Activity.SECRET:
         return Recipient(secret=True)
     if state.relayed:
         return _behind_relay(sight)
     if state.activity is Activity.PROMPT or foreground is None:
-        return SHELL
+        return Recipient(state.dialect.value) if state.dialect and is_foreign(state.dialect) else SHELL
     return _local_shell(state, foreground) or _local_program(state, foreground)
 
 
@@ -90,7 +97,7 @@ def _relays_other_shell(observation: Observation) -> bool:
     """Whether the relay was told to start a shell whose prompts we do not know, such as tcsh with its bare `>`."""
     processes = observation.foreground.processes if observation.foreground else ()
     named = lookup.named_in(" ".join(word for process in processes for word in process.argv))
-    return any(each.kind is Kind.SHELL and each.dialect is None for each in named)
+    return any(each.kind is Kind.SHELL and not lookup.can_drive(each.name) for each in named)
 
 
 def _local_shell(state: State, foreground: Foreground) -> Recipient | None:

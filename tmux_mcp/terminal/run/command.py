@@ -10,12 +10,15 @@ import anyio
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Report, Screen, Target
 from tmux_mcp.patterns import Pattern
+from tmux_mcp.programs.profile import Dialect
 from tmux_mcp.terminal import targets, timing
 from tmux_mcp.terminal.pane.cached_screen import can_keep_screen
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.run.hello import vet_for
 from tmux_mcp.terminal.run.launch import Launch
 from tmux_mcp.terminal.run.readiness import Readiness
+from tmux_mcp.terminal.screen.foreign import is_foreign
 from tmux_mcp.terminal.screen.state import Observation
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import Wait
@@ -35,11 +38,12 @@ async def run_command(
     with watch.in_use():
         async with watch.command_lock.taken(screen.pane, prompt_by) as queued:
             async with watch.input_lock.taken(screen.pane, term.deadline) as waited:
-                job, observation = await _start(
+                job, observation, dialect = await _start(
                     term, watch, command, shown, None if queued or waited else screen, prompt_by
                 )
             report = await Wait(term, watch, goal, job=job).run()
-            report = replace(report, facts=report.facts | {"cwd": await _new_folder(term, watch, job)})
+            shell = dialect if dialect is Dialect.FISH or is_foreign(dialect) else None  # no agent would expect these
+            report = replace(report, facts=report.facts | {"shell": shell, "cwd": await _new_folder(term, watch, job)})
     if job.ended and target.pane_id and can_keep_screen(observation.foreground):
         watch.look_ahead(observation.screen.pane)
     return report
@@ -47,18 +51,19 @@ async def run_command(
 
 async def _start(
     term: Terminal, watch: Watch, command: str, shown: bool, screen: Screen | None, prompt_by: float
-) -> tuple[Job, Observation]:
+) -> tuple[Job, Observation, Dialect | None]:
     log = watch.stream.log
     await watch.follow()
     if log is None or log is not watch.stream.log:  # output between that look and the log's start would go unseen
         screen = None
     readiness = Readiness(term, watch, prompt_by)
     observation = await readiness.wait_for_prompt(screen)
+    vet_for(term, observation.state.foreign, command)
     # From the first key on, a cancel would leave the line half typed.
     with anyio.CancelScope(shield=True):
         launch = Launch(term, watch, observation, command, shown, first_keys=await readiness.clear_to_type(observation))
         await launch.run()
-    return launch.job, observation
+    return launch.job, observation, launch.dialect
 
 
 async def _new_folder(term: Terminal, watch: Watch, job: Job) -> str | None:

@@ -16,6 +16,7 @@ from tmux_mcp.terminal.pane.events import ScriptSent
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.response import Response
 from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.run.hello import HelloLines
 from tmux_mcp.terminal.screen.state import Observation
 from tmux_mcp.terminal.shell import delivery
 from tmux_mcp.terminal.shell.base import Plan, Shell
@@ -39,6 +40,7 @@ class Launch:
         nonce, log, shell = Markers(visible=False).nonce, watch.stream.log, observation.state.shell
         self._log = log if log and not observation.state.redrawn and log.keep_for(nonce) else None
         self._ending = Ending.NONE
+        self.dialect = observation.state.dialect  # behind a relay, known once it has run
         self._offset = watch.stream.position
         markers = Markers(visible=self._log is None, nonce=nonce)
         self.job = Job(term.client, observation.screen, markers, term.spool, shell.pid if shell else None, command)
@@ -87,12 +89,16 @@ class Launch:
 
     async def _through_terminal(self) -> None:
         job = self.job
-        line = self._padded(delivery.remote_line(job.markers))
-        await self._paste(self._first_keys + line.encode() + ENTER)
-        if not await self._expect(lambda: job.hello is not None, 2 * timing.COMMAND_START):
-            raise self._not_started() if job.markers.visible or await self._log_is_current() else self._log_lags()
-        shell, preamble = identify(job.hello or "")
-        payload = delivery.remote_payload(preamble + self._script(shell, line, None, int(job.markers.visible)))
+        lines, keys = HelloLines(self._term, self._watch, self._observation, job), self._first_keys
+        while job.hello is None:
+            await self._paste(keys + lines.line.encode() + ENTER)
+            await self._expect(lambda: job.hello is not None or lines.failed(), 2 * timing.COMMAND_START)
+            if job.hello is None and not lines.advance():
+                raise self._not_started() if job.markers.visible or await self._log_is_current() else self._log_lags()
+            keys = b""
+        shell, preamble = identify(job.hello)
+        rows = int(job.markers.visible) + lines.extra_rows
+        payload = delivery.remote_payload(preamble + self._script(shell, lines.line, None, rows))
         await self._send(None, payload)
         seconds = timing.COMMAND_START + len(payload) / timing.RELAY_BYTES_PER_SECOND
         await self._confirm_start(await self._expect(lambda: job.started, seconds))
@@ -100,7 +106,8 @@ class Launch:
     def _script(self, shell: Shell, line: str, receipt: Path | None, rows_below_line: int = 0) -> str:
         job, pane = self.job, self._pane
         shown = delivery.display(job.command if self._shown else None, line, pane.cursor_x, pane.width, rows_below_line)
-        self._ending = shell.ending_of(job.command)
+        self._ending, self.dialect = shell.ending_of(job.command), shell.dialect
+        self._term.met_shells.note(self._observation, shell.dialect)
         return shell.script(Plan(job.command, self._ending, job.markers, shown, str(receipt or "/dev/null")))
 
     def _padded(self, line: str) -> str:
@@ -145,6 +152,6 @@ class Launch:
     def _not_started(self) -> Refused:
         return Refused(
             f"Pane {self._pane.id} looked like a shell prompt, but no shell started the command. "
-            "Commands run in bash, zsh, fish and POSIX sh.",
+            "Commands run in bash, zsh, fish, POSIX sh, tcsh, nushell and xonsh.",
             next_steps=[Step("see what is there with ", Ability.CAPTURE, ", and type to it with ", Ability.SEND_TEXT)],
         )

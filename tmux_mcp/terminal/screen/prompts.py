@@ -11,6 +11,7 @@ from tmux_mcp.programs import lookup
 _SIGN = "$#%>❯›»λ"
 _SHELL_PROMPT = re.compile(
     r"(?:^|[^\d\s.]\d*|\s)% $|(?<![$#])[$#] ?$|[❯›»λ➜→] +$|[❯➜]$|\S> $|[~/@].* > $|^➜ .* $|@.*[%>] ?$"
+    r"|\S@.* @ $"  # xonsh
 )
 _PROMPT_THEN_TEXT = re.compile(rf"[{_SIGN}] +\S|^➜ ")
 _SECRET = re.compile(

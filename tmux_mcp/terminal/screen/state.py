@@ -32,6 +32,7 @@ class State:
     dialect: Dialect | None = None
     relayed: bool = False  # behind ssh or the like
     redrawn: bool = False  # shown through a nested multiplexer
+    foreign: Dialect | None = None  # the shell that gets the input, if it has a syntax of its own; see `foreign.py`
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def _of_local_program(screen: Screen, foreground: Foreground) -> tuple[Activity,
 def _at_prompt(foreground: Foreground, profile: Profile, left: str) -> bool:
     if prompts.asks_secret(left) or left == "read> ":
         return False
-    if foreground.line_editor:
+    if foreground.line_editor or (profile.raw_editor and _edits_raw(foreground, left)):
         # `read -e` and fish's `read` use the line editor too.
         asks = prompts.asks_choice(left) or left.endswith(profile.question_ends)
         return not asks or prompts.is_shell_prompt(left) or prompts.has_text_after_prompt(left)
@@ -121,6 +122,10 @@ def _at_prompt(foreground: Foreground, profile: Profile, left: str) -> bool:
     if foreground.reads_bytewise is False:
         return True
     return prompts.is_shell_prompt(left) or prompts.has_text_after_prompt(left) or left == "> "
+
+
+def _edits_raw(foreground: Foreground, left: str) -> bool:
+    return not (foreground.canonical or foreground.echo) and len(foreground.processes) == 1 and bool(left)
 
 
 def _by_line_mode(foreground: Foreground, left: str) -> Activity:

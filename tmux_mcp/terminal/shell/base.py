@@ -53,9 +53,13 @@ class Shell:
     def script(self, plan: Plan) -> str:
         """Return the code that runs the plan's command between its markers."""
         cases = _cases(plan)
-        words = {name: self.quote(value) for name, value in _values(plan).items()}
+        words = self.words(plan)
         words |= {name: self.quote(inner.fill(words, cases)) for name, inner in self.inner_templates.items()}
         return self.template.fill(words, cases)
+
+    def words(self, plan: Plan) -> dict[str, str]:
+        """Return the code that stands for each placeholder."""
+        return {name: self.quote(value) for name, value in _values(plan).items()}
 
 
 def _values(plan: Plan) -> dict[str, str]:

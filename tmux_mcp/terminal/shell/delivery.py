@@ -16,7 +16,8 @@ _SHOWN_CHARS = 2000
 _CHUNK = 900  # macOS cuts a line at 1,024 bytes
 # Only fish has an escape inside single quotes, so each side sees the other's half as quoted.
 _IDENTITY = r"'\' $?,${BASH_VERSION+bash}${ZSH_VERSION+zsh} ' $status \'"
-_LINE_AT_END = re.compile(re.escape(_IDENTITY.replace(" ", "")) + r'\)"(?:<\w+:H[\w,]*>)?$')
+LINE_END = _IDENTITY.replace(" ", "") + ')"'  # of `remote_line`, without its spaces
+_LINE_AT_END = re.compile(re.escape(LINE_END) + r"(?:<\w+:H[\w,]*>)?$")
 _UNSAFE_BYTE = re.compile(rb"[^!-\[\]-}]")  # also `~`, which ssh takes as its escape
 
 
@@ -25,12 +26,10 @@ def local_line(dialect: Dialect, script: Path) -> str:
 
 
 def remote_line(markers: Markers) -> str:
-    """Valid in every dialect. Its hello has the previous status, then a comma in any shell but fish."""
-    reader = (
-        f'stty -echo;printf "{markers.format(Kind.HELLO)}" "$1">/dev/tty;'
-        'while read -r l&&[ "$l" ];do printf %b "$l";done;stty echo'
-    )
-    return f""" eval "$(sh -c '{reader}' {_IDENTITY})\""""
+    """Valid in all but the foreign shells. Its hello has the previous status, then a comma in any shell but fish."""
+    # With no double quote inside, xonsh fails at once. It would otherwise wait for more lines.
+    reader = "set -f;stty -echo;printf $0 $2 >/dev/tty;while read -r l&&[ $l ];do printf %b $l;done;stty echo"
+    return f""" eval "$(sh -c '{reader}' '{markers.format(Kind.HELLO)}' {_IDENTITY})\""""
 
 
 def awaits_payload(lines: list[str]) -> bool:

@@ -9,6 +9,7 @@ from tmux_mcp.programs.profile import Dialect, Kind, Profile
 __all__ = ["Dialect", "interactive_dialect", "interactive_shell"]
 
 _OPTIONS_WITH_VALUE = {"--rcfile", "--init-file", "-o", "+o", "-O", "+O"}
+_OPTIONS_WITH_VALUE |= {"--config", "--env-config", "--plugin-config", "--rc", "--shell-type", "-st"}  # nushell, xonsh
 
 
 def interactive_dialect(process: Process) -> Dialect | None:
@@ -23,6 +24,9 @@ def interactive_shell(process: Process) -> Profile | None:
     if name.startswith("busybox") and arguments:
         name = arguments.pop(0)
     shell = lookup.find(name)
+    if shell and shell.kind is Kind.REPL and lookup.is_foreign_shell(script := lookup.running_as(process.argv)):
+        shell = script  # xonsh, which shows as Python
+        del arguments[: [lookup.find(each) for each in arguments].index(script) + 1]
     if shell is None or shell.kind is not Kind.SHELL:
         return None
     while arguments and not (argument := arguments.pop(0)).startswith(shell.init_options):

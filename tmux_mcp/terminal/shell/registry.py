@@ -3,10 +3,14 @@
 from tmux_mcp.terminal.shell.base import Shell
 from tmux_mcp.terminal.shell.bash import BASH
 from tmux_mcp.terminal.shell.fish import FISH
+from tmux_mcp.terminal.shell.nushell import NUSHELL
 from tmux_mcp.terminal.shell.posix import POSIX
+from tmux_mcp.terminal.shell.tcsh import TCSH
+from tmux_mcp.terminal.shell.xonsh import XONSH
 from tmux_mcp.terminal.shell.zsh import ZSH
 
-SHELLS = {shell.dialect: shell for shell in (BASH, ZSH, FISH, POSIX)}
+FOREIGN_SHELLS = (TCSH, NUSHELL, XONSH)
+SHELLS = {shell.dialect: shell for shell in (BASH, ZSH, FISH, POSIX, *FOREIGN_SHELLS)}
 
 _BY_HELLO = {shell.hello_suffix: shell for shell in SHELLS.values()}
 

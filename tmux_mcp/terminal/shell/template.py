@@ -31,15 +31,16 @@ class Case(StrEnum):
 class Template:
     """Shell code with placeholders for values, and with lines that depend on the command."""
 
-    def __init__(self, source: str) -> None:
-        lines = map(str.strip, source.splitlines())
-        self._lines = [_Line(line) for line in lines if line and not line.startswith("#")]
+    def __init__(self, source: str, *, indented: bool = False) -> None:
+        """`indented` keeps the indentation, for a language in which it has a meaning."""
+        lines = map(str.rstrip if indented else str.strip, source.splitlines())
+        self._lines = [_Line(line) for line in lines if line and not line.lstrip().startswith("#")]
         self._pieces: dict[frozenset[Case], list[str]] = {}
 
     @classmethod
-    def load(cls, name: str) -> Self:
+    def load(cls, name: str, *, indented: bool = False) -> Self:
         """Read the script file of that name in this package."""
-        return cls(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+        return cls(Path(__file__).with_name(name).read_text(encoding="utf-8"), indented=indented)
 
     def fill(self, words: Mapping[str, str], cases: frozenset[Case]) -> str:
         """Return the code to send. `words` has each placeholder's value, already quoted."""
