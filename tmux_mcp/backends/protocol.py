@@ -1,7 +1,7 @@
 """The protocols that say what the layers above need from a terminal program."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, Self
 
 from tmux_mcp.backends.layout import Layout
 from tmux_mcp.errors import TmuxMcpError
@@ -11,6 +11,17 @@ if TYPE_CHECKING:
     from tmux_mcp.backends.window_manager import WindowManager
 
 ALL_HISTORY = -1
+
+
+class KeysAndText(bytes):
+    """Input whose parts are keys and text in turn. A back end that can pastes the text as a terminal would."""
+
+    parts: tuple[bytes, ...]
+
+    def __new__(cls, *parts: bytes) -> Self:
+        whole = super().__new__(cls, b"".join(parts))
+        whole.parts = parts
+        return whole
 
 
 class Tap(Protocol):

@@ -31,6 +31,7 @@ class RunCommand(Awaiting):
     command: SomeText = Field(description="A command or script, in the language of the pane's shell.")
     name: Name | None = Field(None, description="Run in your own pane of this name, such as dev; made on first use.")
     restart: bool = Field(False, description="First stop what runs there.")
+    at_prompt: bool = Field(False, description="After a refusal: you have looked, and a shell is at its prompt.")
 
     _place: OwnPane | own.NewPane | None = PrivateAttr(None)
     _shell_folder: str | None = PrivateAttr(None)
@@ -95,7 +96,7 @@ async def tmux_run_command(term: Terminal, args: RunCommand) -> Report:
     """
 
     async def run(target: Target) -> Report:
-        return await run_command(term, target, args.command, args.timeout, args.pattern)
+        return await run_command(term, target, args.command, args.timeout, args.pattern, at_prompt=args.at_prompt)
 
     if not args._prepared:
         await args.prepare(term)

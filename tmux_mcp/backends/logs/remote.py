@@ -4,6 +4,7 @@ import asyncio
 import os
 import secrets
 import shlex
+import time
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -67,8 +68,11 @@ done"""
 
     async def begins(self, new: LogReader, seconds: float) -> bool:
         assert isinstance(new, RemoteLogReader)
-        with anyio.move_on_after(seconds):
+        give_up = time.monotonic() + seconds
+        with anyio.move_on_after(PROBE_SECONDS * 5):  # a slow answer is still awaited, or it would be the next one's
             while not offsets_among(await new.names()):
+                if time.monotonic() > give_up:
+                    return False
                 await anyio.sleep(0.002)
             return True
         return False

@@ -53,7 +53,7 @@ may_run() {
   cat $(tail -n 2 index) </dev/null | grep -q "<${1#job.}:E[0-9]*>" && return 1
   case $begun in *" $1 "*) return 0 ;; esac
   [ "$alone" -lt "$start_seconds" ] && return
-  { [ ! -f 0 ] || cat [0-9]* | grep -q "<${1#job.}:S[0-9]*>"; } && begun="$begun $1 "
+  { [ ! -f 0 ] || cat [0-9]* | grep -q "<${1#job.}:[SW][0-9]*>"; } && begun="$begun $1 "
 }
 
 is_wanted() {

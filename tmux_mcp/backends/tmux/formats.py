@@ -26,13 +26,15 @@ class RecordFormat(Generic[Record]):
     def __init__(self, build: Callable[..., Record], **fields: tuple[str, Callable[[str], Any]]) -> None:
         self._build, self._names = build, list(fields)
         self._converters = [convert for _, convert in fields.values()]
+        self._numbers = [index for index, convert in enumerate(self._converters) if convert is int]
         self._between, self._end = f"<{secrets.token_hex(4)}>", f"<{secrets.token_hex(4)}>"
         self.text = self._between.join(f"#{{{variable}}}" for variable, _ in fields.values()) + self._end
 
     def parse(self, output: str) -> Iterator[Record]:
         for record in output.split(f"{self._end}\n")[:-1]:
             values = record.split(self._between)
-            if values[0]:  # for a missing target, tmux prints the format with nothing filled in
+            # For a missing target tmux fills in nothing, and for one that is just closing only a part.
+            if values[0] and all(values[index] for index in self._numbers):
                 converted = map(operator.call, self._converters, values)
                 yield self._build(**dict(zip(self._names, converted, strict=True)))
 

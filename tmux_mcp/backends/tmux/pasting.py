@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from tmux_mcp.backends.lookups import dead_pane, no_pane
+from tmux_mcp.backends.protocol import KeysAndText
 from tmux_mcp.backends.tmux import script
 from tmux_mcp.backends.tmux.formats import parse_screens, screens_commands
 from tmux_mcp.errors import Refused, TmuxMcpError, TmuxRestarted
@@ -17,12 +18,15 @@ if TYPE_CHECKING:
 
 def paste_many(server: "TmuxServer", scratch: Scratch, inputs: Mapping[str, bytes]) -> dict[str, Screen | TmuxMcpError]:
     """`scratch` is accepted for callers that still pass it."""
-    buffers = {data: f"tmux-mcp-{secrets.token_hex(8)}" for data in set(inputs.values())}
+    buffers = {data: f"tmux-mcp-{secrets.token_hex(8)}" for whole in inputs.values() for data, _ in _parts(whole)}
     looks = screens_commands(list(inputs), ANCHOR_ROWS)
     raw = ["-S"] if server.version >= (3, 7) else []
     pastes: list[script.Command] = []
     for pane_id, data in inputs.items():
-        paste = script.line(["paste-buffer", "-r", *raw, "-b", buffers[data], "-t", pane_id])
+        each = (
+            ["paste-buffer", "-r", *raw, *flags, "-b", buffers[part], "-t", pane_id] for part, flags in _parts(data)
+        )
+        paste = script.in_turn(*each)
         # Checked inside tmux: pasting into a dead pane crashes 3.2a and 3.3a.
         pastes.append(["if-shell", "-F", "-t", pane_id, "#{==:#{pane_dead},0}", paste])
     stores: list[script.Command] = [
@@ -40,6 +44,13 @@ def paste_many(server: "TmuxServer", scratch: Scratch, inputs: Mapping[str, byte
         raise
     screens = {screen.pane.id: screen for screen in parse_screens(outputs, list(inputs), ANCHOR_ROWS)}
     return {pane_id: _outcome(pane_id, screens.get(pane_id)) for pane_id in inputs}
+
+
+def _parts(data: bytes) -> list[tuple[bytes, list[str]]]:
+    """With -p, tmux puts text in brackets if the program has asked for them."""
+    if not isinstance(data, KeysAndText):
+        return [(data, [])]
+    return [(part, ["-p"] * (index % 2)) for index, part in enumerate(data.parts) if part]
 
 
 def _outcome(pane_id: str, before: Screen | None) -> Screen | TmuxMcpError:

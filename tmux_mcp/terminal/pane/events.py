@@ -1,12 +1,17 @@
 """What can happen in a pane. Jobs change only through these."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from tmux_mcp.programs.profile import Dialect
 from tmux_mcp.terminal.output.transcript import Transcript
 from tmux_mcp.terminal.shell.endings import Ending
+from tmux_mcp.terminal.shell.hooks import Verdict
 from tmux_mcp.terminal.shell.markers import Kind, Marker, Markers
+
+_PROMPT = re.compile(r"\d+x\d+_(\d+),1,(bash|zsh|fish),(.*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +35,31 @@ class CommandStart:
 
     nonce: str
     previous_status: int = 0
+
+
+@dataclass(frozen=True)
+class Paused:
+    """A hooked shell has taken the command with this nonce, and runs the person's hooks before its next start."""
+
+    nonce: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """A hooked shell is at the prompt with this token."""
+
+    token: str
+    count: int
+    dialect: Dialect
+    folder: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A hooked shell has said what stands on its line."""
+
+    nonce: str
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -158,6 +188,9 @@ Event = (
     Output
     | Hello
     | CommandStart
+    | Paused
+    | Prompt
+    | Answer
     | CommandEnd
     | InFolder
     | Gap
@@ -181,6 +214,13 @@ def event_of(piece: bytes | Marker) -> Event:
     number = int(piece.value) if piece.value.isascii() and piece.value.isdigit() else None
     if piece.kind is Kind.FOLDER:
         return InFolder(piece.nonce, piece.value)
+    if piece.kind is Kind.PAUSE:
+        return Paused(piece.nonce)
+    if piece.kind is Kind.ANSWER:
+        return Answer(piece.nonce, Verdict(piece.value)) if piece.value in list(Verdict) else Output(b"")
+    if piece.kind is Kind.PROMPT:
+        found = _PROMPT.fullmatch(f"{piece.nonce},{piece.value}")
+        return Prompt(piece.nonce, int(found[1]), Dialect(found[2]), found[3]) if found else Output(b"")
     if piece.kind is Kind.HELLO:
         return Hello(piece.nonce, piece.value)
     return CommandStart(piece.nonce, number or 0) if piece.kind is Kind.START else CommandEnd(piece.nonce, number)

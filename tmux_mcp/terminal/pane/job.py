@@ -64,7 +64,7 @@ class Job:
         self.sessions = {before.pane.session}
         self.lost: str | None = None  # what part of the output is missing, where it cannot be counted
         self.lines_seen, self.end_reported = 0, False  # by the client
-        self._sent = self._interrupted = self._is_past = self._lost_only_with_pane = False
+        self._sent = self._paused = self._interrupted = self._is_past = self._lost_only_with_pane = False
         self._spool = spool
         self._reader = MarkerReader(markers.nonce)
 
@@ -114,7 +114,7 @@ class Job:
                 self.lines_seen = self.output.line_count  # its last line is shown again, as it may yet grow
             case _ if self.ended:
                 pass
-            case events.Output(data) if self.started and not self.markers.visible:
+            case events.Output(data) if self.started and not (self.markers.visible or self._paused):
                 self.output.feed(data)
                 self._interrupted |= data.startswith(b"^C")
             case events.ScreenOutput(text, from_start):
@@ -124,11 +124,12 @@ class Job:
                 self.output = Transcript.of(self._spool, text)
             case events.Gap(what, unless_pane_exited) if what and not self.markers.visible:
                 self._lost_only_with_pane = unless_pane_exited and not self.lost
-                self.lost = self.lost or what
+                self.lost, self._paused = self.lost or what, False
                 if self._sent:  # its start mark may be among what is missing
                     self._start(0)
             case events.ScriptSent(ending, receipt, in_doubt_since):
                 self.ending, self.receipt, self.sent_at, self._sent = ending, receipt, in_doubt_since, True
+                self.hello = None  # that is answered, and another line may have to say it again
             case events.Replaying(is_past):
                 self._is_past = is_past
             case events.Restored(output, exit_code, lost, pane_exited, has_run, overran):
@@ -136,11 +137,15 @@ class Job:
                 self.phase, self.previous_status = Phase.ENDED, 0 if has_run else None
                 self.output, self.exit_code, self.lost, self.pane_exited = output, exit_code, lost, pane_exited
             case events.InFolder(self.markers.nonce, folder):
-                self.folder = folder
+                self.folder = folder or None
             case events.Hello(self.markers.nonce, value):
                 self.hello = value
             case events.CommandStart(self.markers.nonce, previous_status):
                 self._start(previous_status)
+                self._paused = False
+            case events.Paused(self.markers.nonce):
+                self._start(0)
+                self._paused = True
             case events.SeemsOver(at) if self.phase is Phase.RUNNING:
                 self.phase, self.seemed_over_at = Phase.SETTLING, at
             case events.BusyAgain() if self.phase is Phase.SETTLING:
@@ -148,7 +153,9 @@ class Job:
             case events.CommandEnd(self.markers.nonce, exit_code):
                 self._start(0)
                 self._end(exit_code)
-            case events.Hello() | events.CommandStart() if self.started and self.ending in _ENDS_ITS_SHELL:
+            case events.Hello() | events.CommandStart() | events.Paused() if (
+                self.started and self.ending in _ENDS_ITS_SHELL
+            ):
                 self._end_unmarked(at_its_end=False)  # the shell that came after it has taken a command
             case events.NoMarkComing(at_its_end):
                 self._end_unmarked(at_its_end=at_its_end)

@@ -17,12 +17,14 @@ class PasteMode:
     on: bool = False
     prompted_since_job: bool = True
     still_at_that_prompt: bool = False
+    times_off: int = 0
 
     def follow(self, data: bytes, after_job: bytes | None) -> None:
         """`after_job` is the rest of the data, if a job ended in it."""
         if _SWITCH[0] not in data or _SWITCH not in data:  # one byte is found much faster
             return
         self.ever_switched, self.on = True, data.rfind(_ON) > data.rfind(_OFF)
+        self.times_off += _OFF in data
         data = data if after_job is None else after_job
         if not self.prompted_since_job and _ON in data:
             self.prompted_since_job = self.still_at_that_prompt = True

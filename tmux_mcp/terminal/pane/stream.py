@@ -115,10 +115,11 @@ class PaneStream:
             self._pauses -= 1
             self._moved.send()
 
-    async def catch_up(self, pane: Pane) -> bool:
+    async def catch_up(self, pane: Pane, printing: str = "") -> bool:
         """Returns whether all that the pane has printed so far has been passed on.
 
         Silence proves nothing, as the log can lag. So this prints a mark of its own there, and awaits that.
+        `printing` goes before the mark, once.
         """
         if not (self._reader and self._files):
             return not self.is_interrupted
@@ -127,7 +128,8 @@ class PaneStream:
         try:
             with anyio.move_on_after(timing.LOG_PATIENCE):
                 while True:  # Ctrl-C makes a terminal drop what it holds
-                    await self._files.print_in(pane, sync_mark(nonce))
+                    await self._files.print_in(pane, printing + sync_mark(nonce))
+                    printing = ""
                     if await self.reaches(lambda: nonce not in self._awaited_syncs, timing.SYNC_AGAIN):
                         return not self.is_interrupted
             return False

@@ -19,6 +19,7 @@ from tmux_mcp.terminal.lines.pending import PendingLine
 from tmux_mcp.terminal.pane.cached_screen import CachedScreen
 from tmux_mcp.terminal.pane.events import Event, Gap, NoMarkComing, Output, PaneExited, SeenIn
 from tmux_mcp.terminal.pane.history import History
+from tmux_mcp.terminal.pane.hooked_shell import HookedShell
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.locks import LockFile, LockKind, PaneLock
 from tmux_mcp.terminal.pane.paste_mode import PasteMode
@@ -55,6 +56,7 @@ class Watch:
         self.last_screen: Screen | None = None
         self.checked_for_typing: Pane | None = None
         self.paste_mode = PasteMode()
+        self.shell = HookedShell(self.paste_mode)
         self.last_job_end = 0.0
         self._backend, self._hold, self._forget = backend, hold, forget
         self._history, self._taking_up = history, anyio.Lock(fast_acquire=True)
@@ -245,7 +247,9 @@ class Watch:
         self.forget_ended_jobs()
         if isinstance(event, Output):
             self.paste_mode.follow(event.data, None)
-        elif isinstance(event, Gap):
+        else:
+            self.shell.apply(event)
+        if isinstance(event, Gap):
             self.paste_mode.stream_lost()
         self._changed.send()
 

@@ -15,20 +15,33 @@ from tmux_mcp.terminal import targets, timing
 from tmux_mcp.terminal.pane.cached_screen import can_keep_screen
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.run.attempt import Attempt
+from tmux_mcp.terminal.run.by_hooks import PromptChanged
 from tmux_mcp.terminal.run.hello import vet_for
-from tmux_mcp.terminal.run.launch import Launch
+from tmux_mcp.terminal.run.launch import launch
 from tmux_mcp.terminal.run.readiness import Readiness
 from tmux_mcp.terminal.screen.foreign import is_foreign
-from tmux_mcp.terminal.screen.state import Observation
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import Wait
 from tmux_mcp.terminal.wait.rules import Goal
 
+_TRIES = 3  # for a prompt that changes just as the command is sent
+
 
 async def run_command(
-    term: Terminal, target: Target, command: str, timeout: float, pattern: Pattern | None, *, shown: bool = True
+    term: Terminal,
+    target: Target,
+    command: str,
+    timeout: float,
+    pattern: Pattern | None,
+    *,
+    shown: bool = True,
+    at_prompt: bool = False,
 ) -> Report:
-    """A command that is not `shown` leaves nothing on the screen, if it prints nothing."""
+    """A command that is not `shown` leaves nothing on the screen, if it prints nothing.
+
+    `at_prompt` is the agent's word that what the pane shows is a shell's prompt.
+    """
     goal = Goal(term.until(timeout), pattern)
     prompt_by = term.until(max(timeout, timing.SHORTEST_WAIT_FOR_PROMPT))
     known = term.known_watch(target)
@@ -38,9 +51,9 @@ async def run_command(
     with watch.in_use():
         async with watch.command_lock.taken(screen.pane, prompt_by) as queued:
             async with watch.input_lock.taken(screen.pane, term.deadline) as waited:
-                job, observation, dialect = await _start(
-                    term, watch, command, shown, None if queued or waited else screen, prompt_by
-                )
+                readiness = Readiness(term, watch, prompt_by, vouched=at_prompt)
+                attempt = await _start(readiness, None if queued or waited else screen, command, shown)
+            job, observation, dialect = attempt.job, attempt.observation, attempt.dialect
             report = await Wait(term, watch, goal, job=job).run()
             shell = dialect if dialect is Dialect.FISH or is_foreign(dialect) else None  # no agent would expect these
             report = replace(report, facts=report.facts | {"shell": shell, "cwd": await _new_folder(term, watch, job)})
@@ -49,21 +62,23 @@ async def run_command(
     return report
 
 
-async def _start(
-    term: Terminal, watch: Watch, command: str, shown: bool, screen: Screen | None, prompt_by: float
-) -> tuple[Job, Observation, Dialect | None]:
+async def _start(readiness: Readiness, screen: Screen | None, command: str, shown: bool) -> Attempt:
+    term, watch = readiness.term, readiness.watch
     log = watch.stream.log
     await watch.follow()
     if log is None or log is not watch.stream.log:  # output between that look and the log's start would go unseen
         screen = None
-    readiness = Readiness(term, watch, prompt_by)
-    observation = await readiness.wait_for_prompt(screen)
-    vet_for(term, observation.state.foreign, command)
-    # From the first key on, a cancel would leave the line half typed.
-    with anyio.CancelScope(shield=True):
-        launch = Launch(term, watch, observation, command, shown, first_keys=await readiness.clear_to_type(observation))
-        await launch.run()
-    return launch.job, observation, launch.dialect
+    for tries_left in reversed(range(_TRIES)):
+        observation = await readiness.wait_for_prompt(screen)
+        vet_for(term, observation.state.foreign, command)
+        # From the first key on, a cancel would leave the line half typed.
+        with anyio.CancelScope(shield=True), suppress(*[PromptChanged] * bool(tries_left)):
+            clearance = await readiness.clearance(observation)
+            attempt = Attempt(term, watch, observation, command, shown)
+            await launch(attempt, clearance)
+            break
+        screen = None
+    return attempt
 
 
 async def _new_folder(term: Terminal, watch: Watch, job: Job) -> str | None:

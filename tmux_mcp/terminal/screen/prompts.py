@@ -8,12 +8,14 @@ from dataclasses import replace
 from tmux_mcp.model import Screen, cells, widths
 from tmux_mcp.programs import lookup
 
-_SIGN = "$#%>❯›»λ"
+_SIGN = "$#%>❯›»λ\ue0b0"
 _SHELL_PROMPT = re.compile(
     r"(?:^|[^\d\s.]\d*|\s)% $|(?<![$#])[$#] ?$|[❯›»λ➜→] +$|[❯➜]$|\S> $|[~/@].* > $|^➜ .* $|@.*[%>] ?$"
     r"|\S@.* @ $"  # xonsh
+    r"|[\ue0b0-\ue0d4] $"  # powerline's arrows
 )
 _PROMPT_THEN_TEXT = re.compile(rf"[{_SIGN}] +\S|^➜ ")
+_THEME = re.compile(r"\w@\w|(?<!\w)[~/]|[^\w\x00-\x7f]")
 _SECRET = re.compile(
     r"(?i)(?<![/~])\b(?:pass(?:word|phrase|code)|pin|secret|token|otp|verification code)\b.*[:?>›][ *•●]*$"
 )
@@ -84,6 +86,24 @@ def has_tmux_status_line(screen: Screen) -> bool:
 
 def is_shell_prompt(text: str) -> bool:
     return bool(_SHELL_PROMPT.search(text)) and not is_repl_prompt(text)
+
+
+def may_be_prompt(screen: Screen) -> bool:
+    """Whether nothing in its looks speaks against a shell's prompt."""
+    left = before_cursor(screen)
+    is_other = asks_choice(left) or is_repl_prompt(left) or is_repl_prompt(whole_line(screen))
+    return bool(left.strip()) and not left[-1].isalnum() and not is_other and not left.rstrip().endswith("...")
+
+
+def has_a_theme(screen: Screen) -> bool:
+    """Whether the last two rows have a user, a folder or a symbol in them, as a question seldom has."""
+    row = screen.pane.cursor_y
+    return any(map(_THEME.search, screen.rows[max(row - 1, 0) : row + 1]))
+
+
+def last_typed_line(screen: Screen) -> str | None:
+    """With its prompt."""
+    return next(filter(has_text_after_prompt, reversed(screen.anchor)), None)
 
 
 def has_text_after_prompt(text: str) -> bool:

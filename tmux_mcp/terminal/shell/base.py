@@ -11,8 +11,11 @@ from pathlib import Path
 
 from tmux_mcp.terminal.shell.dialects import Dialect
 from tmux_mcp.terminal.shell.endings import Ending, clears_errexit
+from tmux_mcp.terminal.shell.hooks import Hooks
 from tmux_mcp.terminal.shell.markers import Kind, Markers
 from tmux_mcp.terminal.shell.template import Case, Template
+
+_LONGEST_HISTORY_ENTRY = 65_536
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Plan:
     markers: Markers
     display: str  # replaces the echo of the typed line with the plain command
     receipt: str = "/dev/null"  # also gets the exit code, in case the end marker is missed
+    remembered: bool = False  # the command goes into the shell's history, in place of the typed line
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +42,7 @@ class Shell:
     set_status: str  # sets `_tmux_mcp` to @STATUS@
     template: Template
     inner_templates: Mapping[str, Template] = field(default_factory=dict)  # each fills the placeholder of its name
+    hooks: Hooks | None = None
 
     def local_line(self, script: Path) -> str:
         """Return the line to type so that the shell runs that file.
@@ -52,10 +57,25 @@ class Shell:
 
     def script(self, plan: Plan) -> str:
         """Return the code that runs the plan's command between its markers."""
-        cases = _cases(plan)
-        words = self.words(plan)
-        words |= {name: self.quote(inner.fill(words, cases)) for name, inner in self.inner_templates.items()}
-        return self.template.fill(words, cases)
+        return self.template.fill(self._all_words(plan), _cases(plan))
+
+    def first_script(self, plan: Plan) -> str:
+        """Return the code that gives the shell its hooks, or runs the plan if it turns out unable to have them."""
+        assert self.hooks
+        words, cases = self._all_words(plan), _cases(plan)
+        codes = {"HOOKS": self.hooks_code(), "SCRIPT": self.template.fill(words, cases)}
+        return self.hooks.install.fill(words | {name: self.quote(code) for name, code in codes.items()}, cases)
+
+    def hooks_code(self) -> str:
+        """Return the code that gives an interactive shell its hooks. It may be run any number of times."""
+        assert self.hooks
+        return self.hooks.code.fill({}, frozenset())
+
+    def _all_words(self, plan: Plan) -> dict[str, str]:
+        words, cases = self.words(plan), _cases(plan)
+        for name, inner in self.inner_templates.items():
+            words[name] = self.quote(inner.fill(words, cases))
+        return words
 
     def words(self, plan: Plan) -> dict[str, str]:
         """Return the code that stands for each placeholder."""
@@ -66,6 +86,7 @@ def _values(plan: Plan) -> dict[str, str]:
     """What each placeholder in a script file stands for."""
     return {
         "COMMAND": " " + plan.command,  # the space keeps a leading dash from being an option
+        "ENTRY": plan.command.rstrip("\n") if _is_remembered(plan) else "",
         "DISPLAY": plan.display,
         "RECEIPT": plan.receipt,
         "RECEIPT_FOLDER": plan.receipt.rpartition("/")[0] or ".",  # which may be gone by the end
@@ -82,5 +103,10 @@ def _cases(plan: Plan) -> frozenset[Case]:
         Case.LEAVES: plan.ending is Ending.LEAVES,
         Case.VISIBLE: plan.markers.visible,
         Case.CLEARS_ERREXIT: clears_errexit(plan.command),
+        Case.REMEMBERED: _is_remembered(plan),
     }
     return frozenset(case for case in holds if holds[case])
+
+
+def _is_remembered(plan: Plan) -> bool:
+    return plan.remembered and len(plan.command) <= _LONGEST_HISTORY_ENTRY

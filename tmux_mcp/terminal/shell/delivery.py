@@ -5,6 +5,7 @@ Either way no line editor sees the command, so tabs, `!` and 1 MB of text arrive
 """
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from tmux_mcp.model import cells, printable
@@ -68,7 +69,12 @@ def display(command: str | None, line: str, column: int, width: int, extra_rows:
     rows = (column + cells(line)) // width + 1 + extra_rows
     if command is None:  # the prompt goes too, and the next one takes its place
         return f"\x1b[{rows}A\x1b[2G\x1b[J\r\x1b[K"
+    return replacement(command, rows, column)
+
+
+def replacement(command: str, rows_up: int, column: int, below: Sequence[str] = ()) -> str:
+    """Erases the screen from a place above the cursor, and shows the command there, and then the rows `below`."""
     shown = printable(command[:_SHOWN_CHARS]).rstrip("\n")
     if len(command) > _SHOWN_CHARS:
         shown += f" [... {len(command) - _SHOWN_CHARS} more characters]"
-    return f"\x1b[{rows}A\x1b[{column + 1}G\x1b[J{shown}\n"
+    return f"\x1b[{rows_up}A\x1b[{column + 1}G\x1b[J" + "".join(f"{row}\n" for row in (shown, *below))

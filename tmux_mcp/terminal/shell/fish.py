@@ -1,10 +1,11 @@
-"""Describes fish, whose script is `run.fish`."""
+"""Describes fish, whose code is in the `.fish` files."""
 
 from functools import partial
 
 from tmux_mcp.terminal.shell.base import Shell
 from tmux_mcp.terminal.shell.dialects import Dialect
 from tmux_mcp.terminal.shell.endings import ending_of
+from tmux_mcp.terminal.shell.hooks import ENTER_IF_OK, Hooks
 from tmux_mcp.terminal.shell.template import Template
 
 
@@ -20,4 +21,11 @@ FISH = Shell(
     hello_suffix="",
     set_status="set _tmux_mcp @STATUS@",
     template=Template.load("run.fish"),
+    hooks=Hooks(
+        code=Template.load("hooks.fish"),
+        install=Template.load("install.fish"),
+        escape=b"%",
+        closing=b"~" + ENTER_IF_OK,
+        in_own_process=lambda command: f"env (status fish-path) -c {quote_for_fish(command)}",
+    ),
 )

@@ -10,7 +10,7 @@ _INVISIBLE = "\x1b]7770;"  # a private OSC, which tmux drops from the screen and
 _LONGEST_VALUE = 4096
 _LONGEST_NONCE = 32
 _OPENING = f"{_INVISIBLE}<".encode()
-_REST = re.compile(rb"(\w{1,%d}):([HSEDY])([^\x00-\x1f]{0,%d})>\x07" % (_LONGEST_NONCE, _LONGEST_VALUE))
+_REST = re.compile(rb"(\w{1,%d}):([HSEDYPQW])([^\x00-\x1f]{0,%d})>\x07" % (_LONGEST_NONCE, _LONGEST_VALUE))
 _LONGEST_MARK = len(_OPENING) + _LONGEST_NONCE + _LONGEST_VALUE + 4
 
 
@@ -21,6 +21,9 @@ class Kind(StrEnum):
     START = "S"  # the value is the status of the command before
     END = "E"  # the value is the exit code
     FOLDER = "D"  # the value is the folder that the shell is in, just before its end mark
+    PROMPT = "P"  # a hooked shell is about to prompt; the value is the hooks' version, the dialect and the folder
+    ANSWER = "Q"  # the value is a hooked shell's verdict on its line
+    PAUSE = "W"  # the command is taken, and what is printed until its next start mark is the shell's own
     SYNC = "Y"  # printed by a server, to learn when the log has caught up
 
 

@@ -22,5 +22,9 @@ POSIX = Shell(
     hello_suffix=",",
     set_status="_tmux_mcp=@STATUS@",
     template=Template.load("choose.sh"),
-    inner_templates={"BASH_SCRIPT": Template.load("run.bash"), "POSIX_SCRIPT": Template.load("run.sh")},
+    inner_templates={
+        "FORGET": Template.load("forget.bash"),
+        "BASH_SCRIPT": Template.load("run.bash"),
+        "POSIX_SCRIPT": Template.load("run.sh"),
+    },
 )

@@ -18,6 +18,8 @@ function _tmux_mcp_previous -V _tmux_mcp
   return $_tmux_mcp
 end
 
+string match -q '3.*' $version; or builtin history append -- @ENTRY@  #if remembered
+
 # Show the command and print the start marker.
 builtin printf @START_FORMAT@ @DISPLAY@ $_tmux_mcp >/dev/tty
 set -e _tmux_mcp

@@ -25,6 +25,7 @@ class Case(StrEnum):
     SUBSHELL = auto()  # it would end the shell by accident, so it gets a process of its own
     LEAVES = auto()  # it is a bare `exit`
     CLEARS_ERREXIT = auto()  # it has `set +e`, which is meant to last
+    REMEMBERED = auto()  # it goes into the history
     VISIBLE = auto()  # its marks are printed on the screen
 
 
@@ -41,6 +42,12 @@ class Template:
     def load(cls, name: str, *, indented: bool = False) -> Self:
         """Read the script file of that name in this package."""
         return cls(Path(__file__).with_name(name).read_text(encoding="utf-8"), indented=indented)
+
+    def with_word(self, name: str, word: str) -> Self:
+        """Fill in, once and for all, a value that is the same for every command."""
+        for line in self._lines:
+            line.code = line.code.replace(f"@{name}@", word)
+        return self
 
     def fill(self, words: Mapping[str, str], cases: frozenset[Case]) -> str:
         """Return the code to send. `words` has each placeholder's value, already quoted."""

@@ -1,10 +1,15 @@
-"""Describes zsh, whose script is `run.zsh`."""
+"""Describes zsh, whose code is in the `.zsh` files."""
 
 from tmux_mcp.terminal.shell.base import Shell
 from tmux_mcp.terminal.shell.dialects import Dialect
 from tmux_mcp.terminal.shell.endings import ending_of
+from tmux_mcp.terminal.shell.hooks import Hooks, in_subshell
 from tmux_mcp.terminal.shell.posix import quote
 from tmux_mcp.terminal.shell.template import Template
+
+_MUTE = Template.load("mute.zsh").fill({}, frozenset()).replace("{\n", "{ ").replace("\n", ";")
+# Tab expands this, which runs its code with no line entered. Other shells find nothing to complete.
+MUTING_GLOB = f"/(e:'{_MUTE};:':)".encode()
 
 ZSH = Shell(
     dialect=Dialect.ZSH,
@@ -14,4 +19,12 @@ ZSH = Shell(
     hello_suffix=",zsh",
     set_status="_tmux_mcp=@STATUS@",
     template=Template.load("run.zsh"),
+    inner_templates={"FORGET": Template.load("unmute.zsh")},
+    hooks=Hooks(
+        code=Template.load("hooks.zsh").with_word("MUTE", quote(_MUTE)),
+        install=Template.load("install.zsh"),
+        escape=rb"\x",
+        closing=b"\x1b[201~",  # the editor reads up to the end of a paste by itself
+        in_own_process=in_subshell,
+    ),
 )
