@@ -59,7 +59,8 @@ def test_a_prompt_for_any_shell_needs_approval_as_for_bash(governed, tmux):
 @pytest.mark.parametrize(
     ("command", "prompt", "verdict"),
     [
-        ("tcsh", "ls", "allow"),
+        ("mksh", "ls", "allow"),
+        ("tcsh", "ls", "require_approval"),
         ("nu", "ls", "require_approval"),
         ("env X=1 redis-cli", "flushall", "require_approval"),
         ("env X=1 redis-cli", "get a", "allow"),
@@ -75,10 +76,9 @@ def test_a_prompt_is_judged_in_its_programs_language(cli, command, prompt, verdi
 
 
 @pytest.mark.parametrize("through", [str, relayed])
-@pytest.mark.parametrize(("name", "prompt"), [("tcsh", "box:~> "), ("tcsh", "> "), ("mksh", "box# ")])
+@pytest.mark.parametrize(("name", "prompt"), [("mksh", "box:~> "), ("mksh", "> "), ("mksh", "box# ")])
 def test_a_shell_that_cannot_be_driven_is_still_judged_as_a_shell(governed, tmux, home, name, prompt, through):
     require(shutil.which(name), name)
-    (home / ".tcshrc").write_text(f"set prompt='{prompt}'\n")
     (home / ".shrc").write_text(f"PS1='{prompt}'\n")
     agent, pane = governed("careful"), started(tmux, through(name), prompt)
     assert "needs approval" in agent.denial("tmux_send_text", pane_id=pane, text=PIPED_TO_SHELL, enter=True)

@@ -7,7 +7,8 @@ from tmux_mcp.terminal.lines.recipient import SHELL, Recipient, recipient_of
 @pytest.mark.parametrize(
     ("scene", "recipient"),
     [
-        *[(scene, SHELL) for scene in ("bash", "zsh, open quote", "dash", "tcsh", "mksh", "sleep", "nested tmux")],
+        *[(scene, SHELL) for scene in ("bash", "zsh, open quote", "dash", "mksh", "sleep", "nested tmux")],
+        ("tcsh", Recipient("tcsh")),
         *[(f"relayed {scene}", SHELL) for scene in ("bash", "bash, half typed", "sleep", "tcsh", "tcsh, bare prompt")],
         ("question", Recipient("bash")),
         ("dash, read", Recipient("dash")),

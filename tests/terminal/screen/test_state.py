@@ -9,9 +9,9 @@ from tmux_mcp.terminal.screen.state import Activity, detect_state, wants_secret
 
 ACTIVITIES = {
     Activity.PROMPT: "bash; bash, half typed; bash, open quote; zsh; zsh, open quote; fish; dash; busybox; "
-    "relayed bash; relayed tcsh; nested tmux",
+    "tcsh; relayed bash; relayed tcsh; nested tmux",
     Activity.BUSY: "sleep; relayed sleep; relayed bash, half typed",
-    Activity.QUESTION: "fish, read; dash, read; tcsh; mksh; cat; question; python; node; sqlite3; redis-cli; gdb; "
+    Activity.QUESTION: "fish, read; dash, read; mksh; cat; question; python; node; sqlite3; redis-cli; gdb; "
     "relayed question; relayed python; relayed node; relayed sqlite3; relayed redis-cli; relayed gdb; "
     "relayed tcsh, bare prompt",
     Activity.SECRET: "password; relayed password",
@@ -72,7 +72,7 @@ def test_a_dead_pane_has_exited_whatever_it_shows():
 
 def test_a_foreign_shell_with_the_modes_of_a_relay_is_not_taken_for_one():
     state = showing(observed("relayed bash"), "~/src> ", argv=("nu",)).state
-    assert (state.activity, state.relayed) == (Activity.QUESTION, False)
+    assert (state.activity, state.relayed) == (Activity.PROMPT, False)
 
 
 @pytest.mark.parametrize("column", [4, 5])

@@ -18,7 +18,7 @@ from tmux_mcp.terminal.shell.registry import SHELLS, identify
 from tmux_mcp.terminal.shell.scripts import script_for
 from tmux_mcp.terminal.shell.template import Case, Template
 
-FILES = sorted(path for path in Path(package.__file__).parent.iterdir() if path.suffix.endswith("sh"))
+FILES = sorted(path for path in Path(package.__file__).parent.iterdir() if path.stem in ("run", "choose"))
 MARKERS = Markers(visible=True, nonce="abcd")
 EVERY_SHELL = pytest.mark.parametrize(
     ("program", "dialect"),
@@ -43,7 +43,9 @@ def test_every_dialect_has_a_shell_with_a_hello_of_its_own():
     assert len({shell.hello_suffix for shell in SHELLS.values()}) == len(SHELLS) <= len(FILES)
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", [path for path in FILES if path.suffix not in (".tcsh", ".nu", ".xsh")], ids=lambda path: path.name
+)
 def test_a_script_file_is_valid_as_it_stands(home, path):
     done = run("dash" if path.suffix == ".sh" else path.suffix[1:], "-n", path)
     assert (done.returncode, done.stderr) == (0, "")

@@ -39,8 +39,9 @@ class ByScript:
         while job.hello is None:
             await enter(lines.line)
             await attempt.expect(lambda: job.hello is not None or lines.failed(), 2 * timing.COMMAND_START)
-            if job.hello is None and not lines.advance():
+            if (keys := lines.advance()) is None and job.hello is None:
                 raise await attempt.no_answer()
+            self._first_keys = keys or b""
         shell, preamble = identify(job.hello)
         self._watch.shell.forget()
         shown = await self._display_as_seen(shell, lines.line)

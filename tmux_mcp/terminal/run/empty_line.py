@@ -1,5 +1,6 @@
 """Proves that nothing is typed at a prompt. No screen says where a prompt ends, so this asks the shell."""
 
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -182,7 +183,10 @@ class EmptyLine:
 
     async def _check_left(self) -> None:
         """Kills the line, sees whether the cursor moves, and puts back what went."""
-        old, new = self._observation.view.pane, (await self._type_sentinel(KILL_LINE)).pane
+        old, new = self._observation.view.pane, (after := await self._type_sentinel(KILL_LINE)).pane
+        if re.fullmatch(re.escape(self._left) + r"\S \S", prompts.before_cursor(after)):  # as in nushell's `input`
+            await self._paste(BACKSPACE * 3)
+            raise half_typed(self._watch.pane_id, self._left, "ignores C-u, which a shell's prompt does not, at")
         self._undo = BACKSPACE
         start = (new.cursor_y + new.history_size - old.history_size) * old.width + new.cursor_x - 1
         if start < old.cursor_y * old.width + old.cursor_x:

@@ -11,6 +11,8 @@ onintr _tmux_mcp_interrupted
 
 # Reports the exit code. The shell has no printf of its own. A control character in the folder would end its mark early.
 set _tmux_mcp_report = '{ printf %s "$5" >>"$1"; } 2>/dev/null; case $4 in ""|*[[:cntrl:]]*) ;; *) printf "$2" "$4";; esac; printf "$3" "$5"'
+# The line editor takes it that its prompt starts a row. These spaces reach the next one only after an unfinished line.
+set _tmux_mcp_report = $_tmux_mcp_report:q'; size=$(stty size 2>/dev/null </dev/tty) && printf "%${size#* }s\r\033[K" ""'
 set _tmux_mcp_words = (@RECEIPT@ @FOLDER_FORMAT@ @END_FORMAT@)  #unless visible
 set _tmux_mcp_words = (@RECEIPT@ %.0s @END_FORMAT@)             #if visible
 

@@ -1,7 +1,7 @@
 # Runs one command in an interactive xonsh, between a start marker and an end marker.
 # It is plain Python, and has globals of its own. template.py explains the notation; base.py and xonsh.py list the values.
 
-import contextlib, sys
+import contextlib, os, sys
 from xonsh.built_ins import XSH
 
 shell, history, line = XSH.shell.shell, XSH.history, @LINE@
@@ -49,11 +49,12 @@ def run():
         if shell.need_more_lines:
             shell.reset_buffer()
             print("SyntaxError: the command is unfinished", file=sys.stderr)
-        return XSH.env["LAST_RETURN_CODE"] if ran else 1
+        has_code = any(each.strip()[:1] not in ("", "#") for each in line.splitlines())
+        return XSH.env["LAST_RETURN_CODE"] if ran else int(has_code)
     except KeyboardInterrupt:
         return 130
     except SystemExit as leaving:
-        return leaving.code
+        XSH.exit = exit_code(leaving.code)
     finally:
         XSH.builtins.events.on_precommand.discard(compiled)
 
@@ -64,11 +65,9 @@ say(@DISPLAY@ + @START_MARK@ % exit_code(XSH.env.get("LAST_RETURN_CODE")))
 status = run()
 
 # An `exit` in a script ends only the script.
-if XSH.exit is not None:
-    status = XSH.exit
-code = exit_code(status)
-XSH.exit = code  #if leaves
-XSH.exit = None  #unless leaves
+code = exit_code(status if XSH.exit is None else XSH.exit)
+if XSH.exit is not None: raise SystemExit(code)  #if leaves
+XSH.exit = None
 
 # The shell is about to record the typed line, and to take its status for the last one.
 if history is not None:
@@ -81,3 +80,7 @@ with contextlib.suppress(OSError), open(@RECEIPT@, "a") as receipt:
 folder = XSH.env.get("PWD", "")
 say(@FOLDER_MARK@ % folder if folder.isprintable() else "")  #unless visible
 say(@END_MARK@ % code)
+
+# The line editor takes it that its prompt starts a row. These spaces reach the next one only after an unfinished line.
+with contextlib.suppress(OSError):
+    say(" " * os.get_terminal_size(0).columns + "\r\x1b[K")

@@ -26,7 +26,7 @@ def quote(text: str) -> str:
 
 
 def _pieces(command: str) -> Iterator[tuple[str | None, str]]:
-    """The command in pieces, each with its kind: `quoted`, `comment`, `heredoc`, its `opening`, or None for the rest."""
+    """The command in pieces, each with its kind: `quoted`, `comment`, `heredoc`, its `opening`, or None."""
     at, terminators = 0, list[str]()
     while found := _TOKEN.match(command, at):
         yield found.lastgroup, found[0]
