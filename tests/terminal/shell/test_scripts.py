@@ -98,7 +98,7 @@ def test_a_mistake_in_a_template_is_an_error():
 @pytest.mark.parametrize(
     ("hello", "dialect", "preamble"),
     [
-        ("3,bash", Dialect.BASH, "_tmux_mcp=3\n"),
+        ("3,bash", Dialect.BASH, "_tmux_mcp=3 _tmux_mcp_last=$_\n"),
         ("0,zsh", Dialect.ZSH, "_tmux_mcp=0\n"),
         ("130", Dialect.FISH, "set _tmux_mcp 130\n"),
         ("1,", Dialect.POSIX, "_tmux_mcp=1\n"),
@@ -110,7 +110,7 @@ def test_a_hello_names_its_shell(hello, dialect, preamble):
     assert delivery.read_hello(hello) == (dialect, preamble)
 
 
-@pytest.mark.parametrize("dialect", Dialect)
+@pytest.mark.parametrize("dialect", [Dialect.BASH, Dialect.ZSH, Dialect.POSIX, Dialect.FISH])
 def test_only_fish_takes_set_e_for_harmless(dialect):
     assert SHELLS[dialect].ending_of("set -e name") is (Ending.NONE if dialect is Dialect.FISH else Ending.BY_ACCIDENT)
 

@@ -16,9 +16,10 @@ from tmux_mcp.terminal.output.echo import Echo
 from tmux_mcp.terminal.output.renderer import LineRenderer
 from tmux_mcp.terminal.output.transcript import Transcript
 from tmux_mcp.terminal.pane.response import Response
+from tmux_mcp.terminal.pane.sent_line import SentLine
 from tmux_mcp.terminal.pane.watch import Watch
-from tmux_mcp.terminal.screen import prompts
-from tmux_mcp.terminal.screen.state import detect_state
+from tmux_mcp.terminal.screen import prompts, unfinished
+from tmux_mcp.terminal.screen.state import Activity, detect_state
 from tmux_mcp.terminal.shell.dialects import interactive_dialect
 from tmux_mcp.terminal.terminal import Terminal
 
@@ -67,7 +68,8 @@ async def deliver(term: Terminal, deliveries: Mapping[str, Delivery]) -> dict[st
                 elif not step:
                     watch = term.watch(pane_id)
                     watch.saw(before)
-                    watch.record(term.client, recording_of(term, watch, before, due[pane_id]))
+                    response = recording_of(term, watch, before, due[pane_id])
+                    watch.record(term.client, response, _line_for_shell(term, watch, response, due[pane_id]))
     return failures
 
 
@@ -84,6 +86,25 @@ def recording_of(term: Terminal, watch: Watch, before: Screen, delivery: Deliver
         unsent_line=_LINE_END.split(earlier.encode() + data)[-1].decode(errors="replace"),
         streamed=watch.stream.is_open,
     )
+
+
+def _line_for_shell(term: Terminal, watch: Watch, response: Response, delivery: Delivery) -> SentLine | None:
+    """If the input enters one whole command of the client's own at a shell's prompt."""
+    text, before, log = response.echo.typed, response.before, watch.stream.log
+    if not (before and log and text.endswith(("\r", "\n")) and text[:-1].isprintable() and text.strip()):
+        return None
+    state, left = detect_state(before, delivery.foreground), prompts.whole_line(before)
+    at_prompt = state.activity is Activity.PROMPT or (state.relayed and watch.shell.is_editing)
+    if not (at_prompt and left.endswith(delivery.earlier)) or unfinished.shows_any(before):
+        return None
+    prompt = left.removesuffix(delivery.earlier)
+    if (
+        prompt not in watch.empty_prompts
+        and prompts.has_text_after_prompt(prompt)
+        and not prompts.is_shell_prompt(prompt)
+    ):
+        return None
+    return SentLine(term.client, delivery.earlier + text[:-1], state, response, log, watch.stream.position)
 
 
 def _bursts(strokes: Sequence[bytes], foreground: Foreground | None) -> list[bytes]:

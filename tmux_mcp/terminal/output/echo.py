@@ -22,7 +22,7 @@ class Echo:
         self._typed = {*lines, whole_line} - {""}
         self._lengths = sorted({len(line) for line in self._typed}, reverse=True)
         self._prompts = {prompt.strip(), prompt.removesuffix(earlier).strip()} - {""}
-        self.size = len(typed.encode(errors="replace"))
+        self.typed, self.size = typed, len(typed.encode(errors="replace"))
 
     def removed_from(self, text: str, *, at_start: bool = True) -> str:
         if not self._typed:

@@ -17,7 +17,7 @@ class Transcript:
 
     def __init__(self, spool: Spool, folder: LineRenderer | None = None) -> None:
         self._renderer: LineRenderer | None = folder or LineRenderer()
-        self._log = Log(spool)
+        self.spool, self._log = spool, Log(spool)
         self._ends_with_newline = False
         self._dropped_frames, self._replaced = 0, ""  # once the renderer has gone
 

@@ -52,10 +52,13 @@ class HookedShell:
 
     def prompt_in(self, state: State) -> Prompt | None:
         """The last prompt, if it is that of the shell which has the terminal. Its line may have been left since."""
-        prompt = self.prompt
-        if prompt and state.shell:
-            return prompt if prompt.token.startswith(f"{state.shell.pid}x") else None
-        return prompt if state.relayed and self._is_trusted else None
+        return self.prompt if self.prompt and self.has_made(self.prompt.token, state) else None
+
+    def has_made(self, token: str, state: State) -> bool:
+        """Whether this is a token of the shell which has the terminal."""
+        if state.shell:
+            return token.startswith(f"{state.shell.pid}x")
+        return state.relayed and shell_of(token) in self._counts
 
     @property
     def is_editing(self) -> bool:

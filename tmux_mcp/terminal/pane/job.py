@@ -14,6 +14,7 @@ from tmux_mcp.terminal.shell.endings import Ending
 from tmux_mcp.terminal.shell.markers import MarkerReader, Markers
 
 _INTERRUPTED = 130
+_KEPT_WHILE_PAUSED = 1 << 20
 _ENDS_ITS_SHELL = (Ending.LEAVES, Ending.REPLACES)
 _THIS_USER = ("stdio", "cli")  # the callers that anyone who can read the store could be
 
@@ -65,7 +66,7 @@ class Job:
         self.lost: str | None = None  # what part of the output is missing, where it cannot be counted
         self.lines_seen, self.end_reported = 0, False  # by the client
         self._sent = self._paused = self._interrupted = self._is_past = self._lost_only_with_pane = False
-        self._spool = spool
+        self._spool, self._while_paused = spool, b""
         self._reader = MarkerReader(markers.nonce)
 
     @property
@@ -117,6 +118,8 @@ class Job:
             case events.Output(data) if self.started and not (self.markers.visible or self._paused):
                 self.output.feed(data)
                 self._interrupted |= data.startswith(b"^C")
+            case events.Output(data) if self._paused and len(self._while_paused) < _KEPT_WHILE_PAUSED:
+                self._while_paused += data
             case events.ScreenOutput(text, from_start):
                 self._start(0)
                 self.lost = None if from_start else Loss.LEFT_THE_SCROLLBACK
@@ -142,7 +145,7 @@ class Job:
                 self.hello = value
             case events.CommandStart(self.markers.nonce, previous_status):
                 self._start(previous_status)
-                self._paused = False
+                self._paused, self._while_paused = False, b""
             case events.Paused(self.markers.nonce):
                 self._start(0)
                 self._paused = True
@@ -152,6 +155,10 @@ class Job:
                 self.phase, self.seemed_over_at = Phase.RUNNING, None
             case events.CommandEnd(self.markers.nonce, exit_code):
                 self._start(0)
+                if self._paused:  # no start mark came, so all that follows the command's echo is its output
+                    self.output.feed(
+                        b"".join(self._while_paused.split(b"\n", self.command.strip().count("\n") + 1)[1:][-1:])
+                    )
                 self._end(exit_code)
             case events.Hello() | events.CommandStart() | events.Paused() if (
                 self.started and self.ending in _ENDS_ITS_SHELL

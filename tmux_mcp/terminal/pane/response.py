@@ -1,5 +1,6 @@
 """A pane's response to a client's input, and the search for a pattern in it."""
 
+import asyncio
 from dataclasses import dataclass, field
 
 from tmux_mcp.model import Screen
@@ -25,6 +26,11 @@ class Response:
     unsent_line: str = ""  # typed and not yet submitted
     job: Job | None = None  # its output comes first; the transcript has what followed it
     streamed: bool = True  # False if the stream has gaps, so that the scrollback must serve
+    line_job: Job | None = None  # the command that a hooked shell made of the input; the transcript has it all
+    numbering: asyncio.Task[None] | None = None  # gives that job its id
+
+    def began(self, job: Job, numbering: asyncio.Task[None]) -> None:
+        self.line_job, self.numbering = job, numbering
 
     def apply(self, event: Event) -> None:
         if isinstance(event, Gap) and event.what:

@@ -25,6 +25,7 @@ from tmux_mcp.terminal.pane.locks import LockFile, LockKind, PaneLock
 from tmux_mcp.terminal.pane.paste_mode import PasteMode
 from tmux_mcp.terminal.pane.replay import is_in, replayed
 from tmux_mcp.terminal.pane.response import Response
+from tmux_mcp.terminal.pane.sent_line import SentLine
 from tmux_mcp.terminal.pane.stream import PaneStream
 from tmux_mcp.terminal.pane.wakeup import Wakeup
 
@@ -62,6 +63,7 @@ class Watch:
         self._history, self._taking_up = history, anyio.Lock(fast_acquire=True)
         self._told_folders: dict[str, tuple[int, str]] = {}  # by client, with the pane's process
         self._changed = Wakeup()
+        self._sent_line: SentLine | None = None
         self._users = 0
         self._followed: list[Response] = []
         self._timer: asyncio.TimerHandle | None = None
@@ -217,7 +219,9 @@ class Watch:
             self.paste_mode.job_ended()
             self._changed.send()
 
-    def record(self, client: str, recording: Response) -> None:
+    def record(self, client: str, recording: Response, line: SentLine | None = None) -> None:
+        """`line` is what the input entered at a shell's prompt, if it was that."""
+        self._sent_line = line
         previous, self.responses[client] = self.responses.get(client), recording
         if previous and previous not in self._followed:
             previous.transcript.discard()
@@ -240,6 +244,9 @@ class Watch:
         return {*self.responses.values(), *self._followed}
 
     def _dispatch(self, event: Event) -> None:
+        line = self._sent_line
+        if line and self._history and not line.is_settled and (begun := line.job_at(event, self.shell, self._history)):
+            self.jobs.append(begun)
         for job in self.jobs:
             job.apply(event)
         for response in self._live_responses():

@@ -16,6 +16,10 @@ from tmux_mcp.terminal.shell.markers import Markers
 from tmux_mcp.terminal.terminal import Terminal
 
 
+class PromptChanged(Refused):
+    """The shell declined a request, as its line was no longer as we had seen it."""
+
+
 class Attempt:
     """One command on its way to a shell that is at an empty prompt."""
 

@@ -3,19 +3,15 @@
 from pathlib import Path
 
 from tmux_mcp.backends.logs.protocol import JOB_PREFIX
-from tmux_mcp.errors import Refused, Step
+from tmux_mcp.errors import Step
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.pane.events import Prompt
-from tmux_mcp.terminal.run.attempt import Attempt
+from tmux_mcp.terminal.run.attempt import Attempt, PromptChanged
 from tmux_mcp.terminal.run.by_script import ByScript
 from tmux_mcp.terminal.shell import hooks
 from tmux_mcp.terminal.shell.endings import Ending, clears_errexit
 from tmux_mcp.terminal.shell.hooks import Flag, Verdict
 from tmux_mcp.terminal.shell.registry import SHELLS
-
-
-class PromptChanged(Refused):
-    """The shell declined a request, as its line was no longer as we had seen it."""
 
 
 class ByHooks:

@@ -19,6 +19,9 @@ from tmux_mcp.terminal.shell.base import Plan, Shell
 from tmux_mcp.terminal.shell.registry import SHELLS, identify
 from tmux_mcp.terminal.shell.zsh import MUTING_GLOB
 
+# nushell closes its menu of completions only if the line stays empty until a key that does not edit.
+_EXPAND_AND_CLEAR = b"\t" + KILL_LINE + b"\x1e" + KILL_LINE
+
 
 class ByScript:
     """Runs a command by its script. With `installs`, a shell that can have hooks gets those instead."""
@@ -44,7 +47,7 @@ class ByScript:
             self._first_keys = keys or b""
         shell, preamble = identify(job.hello)
         self._watch.shell.forget()
-        shown = await self._display_as_seen(shell, lines.line)
+        shown = None if lines.extra_rows else await self._display_as_seen(shell, lines.line)
         shown = shown or self._display(lines.line, int(job.markers.visible) + lines.extra_rows)
         payload = delivery.remote_payload(preamble + self._script(shell, shown, None))
         await attempt.send(shell.ending_of(job.command), None, payload)
@@ -88,7 +91,7 @@ class ByScript:
         indent = line.encode().removesuffix(text)  # keeps it from the history, and fish would drop it from a paste
         may_be_zsh = state.relayed and not (state.foreign or self._watch.shell.is_plain or self._job.hello)
         if first and (may_be_zsh or state.dialect is Dialect.ZSH):
-            return KeysAndText(first, MUTING_GLOB, b"\t" + KILL_LINE + indent, text, ENTER)
+            return KeysAndText(first, MUTING_GLOB, _EXPAND_AND_CLEAR + indent, text, ENTER)
         return KeysAndText(first + indent, text, ENTER)
 
     def _script(self, shell: Shell, shown: str, receipt: Path | None) -> str:

@@ -15,8 +15,7 @@ from tmux_mcp.terminal import targets, timing
 from tmux_mcp.terminal.pane.cached_screen import can_keep_screen
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.watch import Watch
-from tmux_mcp.terminal.run.attempt import Attempt
-from tmux_mcp.terminal.run.by_hooks import PromptChanged
+from tmux_mcp.terminal.run.attempt import Attempt, PromptChanged
 from tmux_mcp.terminal.run.hello import vet_for
 from tmux_mcp.terminal.run.launch import launch
 from tmux_mcp.terminal.run.readiness import Readiness

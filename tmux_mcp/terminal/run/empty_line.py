@@ -11,8 +11,8 @@ from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.keys import BACKSPACE
 from tmux_mcp.terminal.pane.events import Prompt
 from tmux_mcp.terminal.pane.watch import Watch
-from tmux_mcp.terminal.run.attempt import log_lags
-from tmux_mcp.terminal.screen import prompts, traces, unfinished
+from tmux_mcp.terminal.run.attempt import PromptChanged, log_lags
+from tmux_mcp.terminal.screen import answers, prompts, traces, unfinished
 from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.shell import delivery
 from tmux_mcp.terminal.shell.hooks import ASK, Verdict
@@ -83,7 +83,7 @@ class EmptyLine:
         if prompt and left in watch.empty_prompts and (state.shell or watch.shell.is_editing):
             return Clearance(prompt=prompt)  # the hooks check the line again as they take the command
         is_known = watch.empty_prompts.get(left) == self._right and left != "> "
-        if is_known and not self._may_have_editor:
+        if (is_known or answers.wait_unseen(left, watch.empty_prompts)) and not self._may_have_editor:
             return Clearance(KILL_LINE)  # keys that were typed during the last command wait unseen
         if not (prompt or is_known):
             self._refuse_unfinished_command(vouched)
@@ -150,6 +150,8 @@ class EmptyLine:
         verdict = shell.answer.verdict
         shell.trust()
         watch.probing(None)
+        if verdict is Verdict.TEXT and answers.eraser(screen, watch.empty_prompts):
+            raise PromptChanged(f"The terminal keeps typing its answers in pane {watch.pane_id}. Nothing ran.")
         if verdict is Verdict.TEXT:
             raise half_typed(watch.pane_id, prompts.whole_line(self._observation.view) + self._right)
         if verdict is Verdict.MORE:

@@ -8,7 +8,7 @@ from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.observer import Observer, pane_closed
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.run.empty_line import VOUCH, Clearance, EmptyLine, half_typed, left_behind
-from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.terminal.screen import answers, prompts
 from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.shell.dialects import interactive_dialect
 from tmux_mcp.terminal.terminal import Terminal
@@ -47,13 +47,15 @@ class Readiness:
 
     async def wait_for_prompt(self, screen: Screen | None) -> Observation:
         """Waits for a shell that is starting or about to prompt, and refuses anything else."""
-        observation = await self._observe(screen)
-        if keys := left_behind(self.watch, observation.view):
-            await self.term.backend.paste(self.watch.pane_id, keys)
-            await self.watch.changed(timing.PROMPT_GRACE)
-            observation = await self._observe()
+        observation, erased = await self._observe(screen), None
+        if not self.watch.shell.is_drawing and (keys := left_behind(self.watch, observation.view)):
+            observation = await self._after(keys)
         while True:
-            if self._is_ready(observation):
+            if keys := answers.eraser(observation.view, self.watch.empty_prompts):
+                if self._observer.quiet_for >= timing.PROMPT_DRAWN and observation.view != erased:
+                    erased = observation.view
+                    await self._after(keys)
+            elif self._is_ready(observation):
                 if await self._observer.confirms(observation):
                     return observation
             elif not self._may_become_ready(observation):
@@ -68,6 +70,11 @@ class Readiness:
 
     async def clearance(self, observation: Observation) -> Clearance:
         return await EmptyLine(self.term, self.watch, observation, self._observe_soon).clearance(vouched=self._vouched)
+
+    async def _after(self, keys: bytes) -> Observation:
+        await self.term.backend.paste(self.watch.pane_id, keys)
+        await self.watch.changed(timing.PROMPT_GRACE)
+        return await self._observe()
 
     async def _observe_soon(self) -> Observation:
         if self._observer.is_current:
@@ -126,7 +133,7 @@ class Readiness:
         if activity is Activity.PROMPT or self._may_be_themed_prompt(observation):
             return self._waited < timing.PROMPT_IN_DOUBT
         left = prompts.before_cursor(observation.view)
-        if activity not in _UNSETTLED or prompts.asks_question(left):
+        if activity not in _UNSETTLED or (prompts.asks_question(left) and not self.watch.shell.is_drawing):
             return False
         if self._is_starting(observation) or self._runs_prompt_hook(observation):
             return True

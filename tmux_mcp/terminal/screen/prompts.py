@@ -91,14 +91,13 @@ def is_shell_prompt(text: str) -> bool:
 def may_be_prompt(screen: Screen) -> bool:
     """Whether nothing in its looks speaks against a shell's prompt."""
     left = before_cursor(screen)
-    is_other = asks_choice(left) or is_repl_prompt(left) or is_repl_prompt(whole_line(screen))
+    is_other = asks_choice(left) or (left != "> " and (is_repl_prompt(left) or is_repl_prompt(whole_line(screen))))
     return bool(left.strip()) and not left[-1].isalnum() and not is_other and not left.rstrip().endswith("...")
 
 
 def has_a_theme(screen: Screen) -> bool:
-    """Whether the last two rows have a user, a folder or a symbol in them, as a question seldom has."""
-    row = screen.pane.cursor_y
-    return any(map(_THEME.search, screen.rows[max(row - 1, 0) : row + 1]))
+    """Whether the prompt has a user, a folder or a symbol in it, or only signs, as a question seldom has."""
+    return bool(_THEME.search(screen.rows[screen.pane.cursor_y])) or not any(map(str.isalnum, before_cursor(screen)))
 
 
 def last_typed_line(screen: Screen) -> str | None:

@@ -108,6 +108,8 @@ def _of_local_program(screen: Screen, foreground: Foreground) -> tuple[Activity,
 def _at_prompt(foreground: Foreground, profile: Profile, left: str) -> bool:
     if prompts.asks_secret(left) or left == "read> ":
         return False
+    if foreground.line_editor and _runs_a_hook(foreground):
+        return False
     if foreground.line_editor or (profile.raw_editor and _edits_raw(foreground, left)):
         # `read -e` and fish's `read` use the line editor too.
         asks = prompts.asks_choice(left) or left.endswith(profile.question_ends)
@@ -122,6 +124,11 @@ def _at_prompt(foreground: Foreground, profile: Profile, left: str) -> bool:
     if foreground.reads_bytewise is False:
         return True
     return prompts.is_shell_prompt(left) or prompts.has_text_after_prompt(left) or left == "> "
+
+
+def _runs_a_hook(foreground: Foreground) -> bool:
+    """fish keeps its editor's modes meanwhile. A plugin's worker, by contrast, leaves the shell waiting for keys."""
+    return len(foreground.processes) > 1 and foreground.reading is False and not foreground.polling
 
 
 def _edits_raw(foreground: Foreground, left: str) -> bool:

@@ -17,6 +17,10 @@ _OPENS = re.compile(r"(?:^|[;&|(\n]|\b(?:then|do|else) )\s*(?:if|for|while|until
 _CLOSES = re.compile(r"[;&\n]\s*(?:fi|done|esac|end)\b|[)}]")
 
 
+def shows_any(screen: Screen) -> bool:
+    return shows_search(screen) or shows_continuation(screen) or command_above(screen) is not None
+
+
 def shows_search(screen: Screen) -> bool:
     """bash and fish search on the cursor's row, and zsh below it."""
     below = screen.rows[screen.pane.cursor_y + 1 :]
@@ -40,6 +44,8 @@ def command_above(screen: Screen) -> str | None:
     rows, rest = screen.rows[: screen.pane.cursor_y], list[str]()
     while rows and left.strip() and rows[-1].startswith(left.rstrip()):
         rest.insert(0, rows.pop()[len(left) :])
+    if len(rest) >= screen.pane.height - 1 and not _UP_TO_A_SIGN.search(left.replace(">", "")):
+        return "\n".join(rest)  # its start has left the screen
     head = rows.pop() if rows else ""
     while rows and cells(rows[-1]) >= screen.pane.width - 1:
         head = rows.pop() + head

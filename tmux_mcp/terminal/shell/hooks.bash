@@ -33,7 +33,7 @@ _tmux_mcp_next_prompt() {
 # The first thing in PROMPT_COMMAND. The alias on the line after it gives the person's hooks $?, $_ and PIPESTATUS back.
 _tmux_mcp_prompt() {
   local code=$? codes=("${PIPESTATUS[@]}") again
-  _tmux_mcp_argument=$1
+  _tmux_mcp_argument=$1 _tmux_mcp_has_begun=1
   _tmux_mcp_next_prompt "$code"
   ((${#codes[@]} > 1)) || codes=("$code")
   builtin printf -v again '|_tmux_mcp_status %s "$_"' "${codes[@]}"
@@ -46,25 +46,48 @@ function _tmux_mcp_again { return "${_tmux_mcp_code-0}"; }
 # Puts the hooks back where a start-up file or a theme has replaced them.
 # The call has a line to itself, as only then does bash-preexec know it for a part of the prompt.
 _tmux_mcp_first=$'{\n_tmux_mcp_prompt "$_"\n} 2>/dev/null\n_tmux_mcp_again'
-_tmux_mcp_repair() {
-  local theirs=${PROMPT_COMMAND-} pause='\e]7770;<${_tmux_mcp_job-}:W>\a'
-  local start='\e]7770;<${_tmux_mcp_job-}:S$?>\a${_tmux_mcp_ps0-}' more='${PWD:0:(_tmux_mcp_more=1)*0}'
-  if [[ $theirs != "$_tmux_mcp_first"* ]]; then
-    theirs=${theirs#"$_tmux_mcp_first"}
-    theirs=${theirs//"$_tmux_mcp_first"/:}
-    PROMPT_COMMAND=$_tmux_mcp_first${theirs:+$'\n'$theirs}
+_tmux_mcp_final=$'{ _tmux_mcp_settle && :\n} 2>/dev/null'
+_tmux_mcp_arrange() {
+  local part parts=()
+  for part in "${PROMPT_COMMAND[@]}"; do
+    part=${part//"$_tmux_mcp_first"/:} part=${part//"$_tmux_mcp_final"/:} part=${part#:$'\n'} part=${part%$'\n':}
+    [[ $part == : ]] || parts+=("${part//$'\n:\n'/$'\n'}")
+  done
+  parts[0]=$_tmux_mcp_first${parts[0]:+$'\n'${parts[0]}}
+  if [[ ${parts[-1]} == *__bp_interactive_mode ]]; then  # bash-preexec takes whatever follows this for a command
+    parts[-1]=${parts[-1]%__bp_interactive_mode}$'\n'$_tmux_mcp_final$'\n__bp_interactive_mode'
+  elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then  # a part of its own outlasts a plain assignment
+    parts+=("$_tmux_mcp_final")
+  else
+    parts[0]+=$'\n'$_tmux_mcp_final
   fi
+  if ((${#parts[@]} > 1)); then PROMPT_COMMAND=("${parts[@]}"); else PROMPT_COMMAND=${parts[0]}; fi
+  _tmux_mcp_arranged=${PROMPT_COMMAND[*]}
+}
+_tmux_mcp_repair() {
+  local more='${PWD:0:(_tmux_mcp_more=1)*0}' IFS=' '
+  [[ ${PROMPT_COMMAND[*]-} == "${_tmux_mcp_arranged-?}" ]] || _tmux_mcp_arrange
   builtin export -n PROMPT_COMMAND
   builtin shopt -q promptvars || return 0
-  if [[ ${PS0-} != "$pause"*"$start" ]]; then
-    theirs=${PS0-} theirs=${theirs//"$pause"/}
-    PS0=$pause${theirs//"$start"/}$start
-  fi
   [[ ${PS2-} == *"$more"* ]] || PS2=${PS2-}$more
   # What bash-preexec's functions print is not the command's.
   if [[ ${preexec_functions+set} && ${preexec_functions[*]} != _tmux_mcp_pause*_tmux_mcp_resume ]]; then
     preexec_functions=(_tmux_mcp_pause ${preexec_functions[@]/#_tmux_mcp_*} _tmux_mcp_resume)
   fi
+}
+
+# The last thing in PROMPT_COMMAND, as themes set PS0 there. Once the prompt is drawn, bash holds on to that string.
+_tmux_mcp_ps0_head='\e]7770;<${_tmux_mcp_job-}:W>\a' _tmux_mcp_ps0_tail='\e]7770;<${_tmux_mcp_job-}:S$?>\a${_tmux_mcp_ps0-}'
+_tmux_mcp_settle() {
+  local code=$? theirs=${PS0-}
+  [[ ${_tmux_mcp_has_begun-} ]] || _tmux_mcp_next_prompt "$code"
+  _tmux_mcp_has_begun=
+  if [[ $theirs != "$_tmux_mcp_ps0_head"*"$_tmux_mcp_ps0_tail" ]] && builtin shopt -q promptvars; then
+    theirs=${theirs//"$_tmux_mcp_ps0_head"/}
+    PS0=$_tmux_mcp_ps0_head${theirs//"$_tmux_mcp_ps0_tail"/}$_tmux_mcp_ps0_tail
+  fi
+  _tmux_mcp_repair
+  return "$code"
 }
 _tmux_mcp_pause() { _tmux_mcp_mark "$_tmux_mcp_job" W; }
 _tmux_mcp_resume() { _tmux_mcp_mark "$_tmux_mcp_job" S; }
@@ -97,7 +120,7 @@ _tmux_mcp_then() {
 
 # Descriptor 3 is the shell's own stderr, where PS0 goes. Before 5.1, each line of a text ends with a prompt hook.
 _tmux_mcp_can_type() {
-  [[ -t 1 && -t 3 ]] && builtin shopt -q promptvars || return
+  [[ -t 1 && -t 3 && ${PS0-} == *"$_tmux_mcp_ps0_tail"* ]] && builtin shopt -q promptvars || return
   [[ $1 != *$'\n'* ]] || ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) || return
   [[ $2 != *c* ]] || (builtin eval "builtin exit 0; if false; then $1"$'\nfi')
 }
@@ -147,22 +170,28 @@ _tmux_mcp_run() {
 # This is a call of its own, as a function sees the ERR trap only if `set -E` was on when it was called.
 _tmux_mcp_guard() {
   [[ ${_tmux_mcp_guarded-} ]] || return 0
-  if [[ $(builtin trap -p ERR) ]]; then
-    builtin eval "$_tmux_mcp_guarded"
-  else
-    builtin trap '{ _tmux_mcp_failed "$_";} 2>/dev/null' ERR
-    _tmux_mcp_undo+="[[ \$(trap -p ERR) != *_tmux_mcp_failed* ]] || trap - ERR; $_tmux_mcp_guarded;"
-  fi
-  builtin unset _tmux_mcp_guarded
+  local own=$(builtin trap -p ERR)
+  builtin eval "set -- $own"
+  _tmux_mcp_own_trap=${3-}
+  builtin trap '{ _tmux_mcp_failed "$_";} 3>&2 2>/dev/null' ERR
+  _tmux_mcp_undo+="[[ \$(trap -p ERR) != *_tmux_mcp_failed* ]] || ${own:-trap - ERR}; $_tmux_mcp_guarded;"
+  _tmux_mcp_undo+='unset _tmux_mcp_guarded _tmux_mcp_own_trap;'
   if ! builtin shopt -qo posix && ! builtin declare -F exit >/dev/null; then
-    builtin eval 'function exit { local code=${1-$?}; ((BASHPID == $$)) || builtin exit "$code"; _tmux_mcp_abort "$code"; }'
+    builtin eval 'function exit { local code=${1-$?}; _tmux_mcp_is_guarding || builtin exit "$code"; _tmux_mcp_abort "$code"; }'
     _tmux_mcp_undo+='unset -f exit;'
   fi
 }
 _tmux_mcp_failed() {
-  local code=$?
-  [[ $- != *e* ]] || ((BASHPID != $$)) || _tmux_mcp_abort "$code"
+  local code=$? callers=${FUNCNAME[*]:1}
+  # The person's own trap fires where it would have without our `set -E`.
+  if [[ $_tmux_mcp_guarded == : ]] || [[ $BASHPID == "$$" && ${callers//source/} != *[!\ ]* ]]; then
+    _tmux_mcp_status "$code" && :
+    builtin eval "$_tmux_mcp_own_trap" 2>&3 3>&-
+  fi
+  [[ $- != *e* ]] || ! _tmux_mcp_is_guarding || _tmux_mcp_abort "$code"
 }
+# With both prompt hooks gone, nothing would have ended the guard.
+_tmux_mcp_is_guarding() { [[ $BASHPID == "$$" && ${PROMPT_COMMAND[*]-} == *_tmux_mcp_* ]]; }
 _tmux_mcp_abort() {
   set +e
   _tmux_mcp_report_end "$(($1 & 255))"

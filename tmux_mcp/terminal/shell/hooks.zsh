@@ -1,6 +1,6 @@
 # Has an interactive zsh report its prompts and commands, and take a command at a private key. hooks.py has the protocol.
 
-if [[ -o interactive && -o zle ]] && builtin zmodload zsh/zle zsh/parameter 2>/dev/null; then
+if [[ -o interactive && -o zle ]] && builtin zmodload zsh/zle zsh/parameter zsh/sched 2>/dev/null; then
 
 # An id that `allexport` passed down is another shell's.
 if [[ ${_tmux_mcp_id-} != $$x* ]]; then
@@ -116,9 +116,10 @@ _tmux_mcp_run() {
     _tmux_mcp_take "$code" || return 0
 
     # The line is read as a script would be, and the options come back before it runs.
-    for option in banghist nointeractivecomments correct correctall; do
+    for option in nointeractivecomments correct correctall; do
       if [[ -o $option ]]; then builtin unsetopt $option; _tmux_mcp_parsed+="builtin setopt $option;"; fi
     done
+    _tmux_mcp_parsed+="histchars=${(q)histchars};" histchars=$'\1\2#'
     if [[ $flags == *s* ]]; then
       _tmux_mcp_job=script
       builtin eval @MUTE@
@@ -140,14 +141,33 @@ _tmux_mcp_run() {
 # A sourced file or a function may have `set -e` or `exit`. They then end the command, and not the shell.
 _tmux_mcp_guard() {
   _tmux_mcp_guarded=
-  if [[ $(builtin trap) != *ERR* ]]; then
-    TRAPZERR() { local code=$?; [[ -o errexit ]] && (( ! ZSH_SUBSHELL )) || return 0; _tmux_mcp_abort "$code" }
-    _tmux_mcp_undo+='[[ $(builtin typeset -f TRAPZERR) != *_tmux_mcp_abort* ]] || unset -f TRAPZERR;'
-  fi
+  builtin sched +0 _tmux_mcp_revive
+  _tmux_mcp_save_trap "$(builtin trap)"
+  TRAPZERR() {
+    local code=$?
+    _tmux_mcp_status "$code" && :
+    builtin eval "$_tmux_mcp_own_trap"
+    [[ -o errexit ]] && (( ! ZSH_SUBSHELL )) || return 0
+    _tmux_mcp_abort "$code"
+  }
   if ! builtin typeset -f exit >/dev/null; then
     function exit { local code=${1-$?}; (( ! ZSH_SUBSHELL )) || builtin exit "$code"; _tmux_mcp_abort "$code" }
     _tmux_mcp_undo+='unset -f exit;'
   fi
+}
+# Runs before the next prompt, even if the command has replaced all hooks.
+_tmux_mcp_revive() { local code=$?; [[ -n $_tmux_mcp_undo ]] || return 0; _tmux_mcp_status $code && :; _tmux_mcp_prompt }
+_tmux_mcp_save_trap() {
+  builtin emulate -L zsh
+  local words=(${(z)1}) again='unset -f TRAPZERR'
+  local name=${words[(I)(Z|)ERR]}
+  typeset -g _tmux_mcp_own_trap=${functions[TRAPZERR]-${functions[TRAPERR]-}}
+  if [[ -n $_tmux_mcp_own_trap ]]; then
+    again="functions[TRAPZERR]=${(q)_tmux_mcp_own_trap}"
+  elif (( name > 1 )); then
+    _tmux_mcp_own_trap=${(Q)words[name-1]} again="builtin trap -- $words[name-1] ERR"
+  fi
+  _tmux_mcp_undo+='[[ ${functions[TRAPZERR]-} != *_tmux_mcp_abort* ]] || '$again';'
 }
 _tmux_mcp_abort() {
   set +e

@@ -1,7 +1,7 @@
 # Undoes mute.zsh, if that has run.
 
 if (( ${+_tmux_mcp_muted} )); then
-  builtin fc -P
+  unset -f zshaddhistory
   builtin eval "$_tmux_mcp_muted"
   unset _tmux_mcp_muted
 fi

@@ -1,5 +1,6 @@
 """Runs a wait: observes and sleeps as the rules say, until they say that it is over."""
 
+import asyncio
 import logging
 import time
 from collections.abc import Sequence
@@ -73,18 +74,21 @@ class Wait:
         self._states_before = frozenset([response.activity_before] if response else [])
 
     async def run(self) -> Report:
-        pane_id, job = self._watch.pane_id, self._job
+        pane_id = self._watch.pane_id
         with self._watch.following(self._response):
             try:
                 done = await self._until_done()
                 if done.status is Status.MATCHED and not self._text.holds_its_match():
                     await self._observe()
             except BackendFailure as failure:
+                job = self._job
                 step = Step("call ", Ability.WAIT, f" with job={job.id}" if job else f" with pane_id={pane_id}")
                 raise BackendFailure(f"{failure.cause} What runs there goes on.", next_steps=[step]) from None
             seconds = time.monotonic() - self._began
             logger.debug("The wait on %s ended %s after %.3f s: %s", pane_id, done.status, seconds, done.why)
-            report = reply(done.status, pane_id, job, self._text, self._observation, pane_gone=self._pane_gone)
+            if self._response and self._response.numbering:
+                await asyncio.wait([self._response.numbering])
+            report = reply(done.status, pane_id, self._job, self._text, self._observation, pane_gone=self._pane_gone)
             return replace(report, facts=report.facts | {"lost": Loss.LAGS}) if self._lags else report
 
     async def _until_done(self) -> Done:
@@ -92,6 +96,8 @@ class Wait:
             await self._observe()
         while True:
             now = time.monotonic()
+            if self._response and (begun := self._response.line_job) and _ends_wait(begun, self._goal):
+                self._job = begun
             step = next_step(self._goal, self._progress(now), now, _TIMING)
             if isinstance(step, Done) and (not step.rests_on_silence or await self._is_really_silent()):
                 return step
@@ -119,11 +125,19 @@ class Wait:
             pane_gone=self._pane_gone,
             on_job_alone=self._response is None,
             has_job=job is not None,
+            awaits_prompt=self._awaits_prompt(),
             job_settling=job is not None and job.phase in (Phase.STARTING, Phase.SETTLING),
             job_status=job.status if job else None,
             streamed=streamed,
             polled=not streamed or any(each.markers.visible for each in self._watch.jobs),
         )
+
+    def _awaits_prompt(self) -> bool:
+        response, last = self._response, self._observation
+        if not (response and last and last.state.activity is Activity.BUSY):
+            return False
+        entered = response.activity_before is Activity.PROMPT and response.echo.typed.endswith(("\r", "\n"))
+        return response.line_job is not None or (entered and not last.state.relayed)
 
     async def _observe(self) -> None:
         began, previous = time.monotonic(), self._observation
@@ -147,8 +161,11 @@ class Wait:
 
 def _job_behind(response: Response, running: Sequence[Job], client: str, goal: Goal) -> Job | None:
     """The job whose end also ends a wait on its pane."""
-    own = response.job
-    # A job that has ended cannot bring the awaited text or quiet, but something it left running may.
-    if own and (not own.ended or not (own.end_reported or goal.pattern or goal.idle)):
-        return own
+    if response.job and _ends_wait(response.job, goal):
+        return response.job
     return next((job for job in reversed(running) if job.started and job.belongs_to(client)), None)
+
+
+def _ends_wait(job: Job, goal: Goal) -> bool:
+    """A job that has ended cannot bring the awaited text or quiet, but something it left running may."""
+    return not job.ended or not (job.end_reported or goal.pattern or goal.idle)

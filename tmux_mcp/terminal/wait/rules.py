@@ -39,6 +39,7 @@ class Progress:
     pane_gone: bool = False
     on_job_alone: bool = False  # rather than on all that the pane printed since the client typed
     has_job: bool = False
+    awaits_prompt: bool = False  # a shell is known to be at work on the line that was entered
     job_settling: bool = False  # it is in doubt whether it has ended, or has begun
     job_status: Status | None = None
     streamed: bool = True  # output comes as it is printed, and so quiet needs no look
@@ -112,7 +113,7 @@ def _by_quiet(goal: Goal, progress: Progress, now: float, timing: WaitTiming) ->
         return None
     if goal.idle:
         enough, confirmed = goal.idle, progress.streamed or _two_looks_agree(progress)
-    elif goal.give_up_when_quiet:
+    elif goal.give_up_when_quiet and not progress.awaits_prompt:
         # On a busy machine the time can be up before the looks that would have given a better answer.
         looked_late = progress.looked_at - progress.quiet_since >= timing.quiet_when_unsure
         enough, confirmed = goal.give_up_when_quiet, looked_late and _two_looks_agree(progress)

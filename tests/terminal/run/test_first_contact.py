@@ -1,0 +1,104 @@
+"""A command never goes into what the person is in the middle of, and finds a prompt whatever it looks like."""
+
+import pytest
+
+from tests.support.tmux import PROMPT, until
+
+BEFORE_AND_AFTER_HOOKS = pytest.mark.parametrize("is_hooked", [False, True], ids=["first", "hooked"])
+VI = {
+    "bash": "set -o vi",
+    "zsh": "bindkey -v; KEYTIMEOUT=1",
+    "fish": "fish_vi_key_bindings; function fish_mode_prompt; end",
+}
+
+
+def met(agent, tmux, pane, is_hooked):
+    if is_hooked:
+        agent.run(pane, "true")
+    return tmux.at_prompt(pane)
+
+
+@BEFORE_AND_AFTER_HOOKS
+@pytest.mark.parametrize("name", ["bash", "zsh", "dash", "ssh-bash"])
+@pytest.mark.parametrize("ps2", ["∙ ", "more $ "])
+def test_an_unfinished_command_under_any_prompt(agent, tmux, home, set_up, name, ps2, is_hooked):
+    pane = met(agent, tmux, set_up(name, f"PS2='{ps2}'"), is_hooked)
+    tmux.type(pane, "touch x &&")
+    until(lambda: tmux.screen(pane).endswith(ps2.strip()))
+    assert "typed" in agent.error("tmux_run_command", pane_id=pane, command="echo hi")
+    assert not (home / "x").exists()
+    tmux.type(pane, "echo $((6*7))")
+    tmux.shows(pane, "\n42\n")
+    assert (home / "x").exists()
+
+
+@BEFORE_AND_AFTER_HOOKS
+@pytest.mark.parametrize("name", ["bash", "zsh", "fish", "ssh-bash", "ssh-zsh"])
+def test_vi_command_mode(agent, tmux, home, set_up, name, is_hooked):
+    rc = VI[name.removeprefix("ssh-")] + "\nexport EDITOR='touch edited' VISUAL='touch edited'"
+    pane = met(agent, tmux, set_up(name, rc), is_hooked)
+    agent.press(pane, "Escape")
+    reply = agent.attempt("tmux_run_command", pane_id=pane, command="echo hi")
+    if is_hooked or not reply.is_error:
+        assert reply.result == (0, "hi")
+    else:
+        assert "vi command mode" in reply.raw
+        assert tmux.screen(pane) == PROMPT
+    assert not (home / "edited").exists()
+
+
+@BEFORE_AND_AFTER_HOOKS
+@pytest.mark.parametrize("name", ["bash", "zsh", "fish", "ssh-zsh"])
+@pytest.mark.parametrize("sought", ["", "ear"])
+def test_a_search_of_the_history(agent, tmux, set_up, name, sought, is_hooked):
+    pane = met(agent, tmux, set_up(name), is_hooked)
+    tmux.type(pane, "echo earlier")
+    tmux.shows(pane, f"\nearlier\n{PROMPT}")
+    tmux.type(pane, "\x12" + sought, enter=False)
+    until(lambda: "search" in (screen := tmux.screen(pane)) and sought in screen.partition("search")[2].split("\n")[0])
+    before = tmux.screen(pane)
+    assert "typed" in agent.error("tmux_run_command", pane_id=pane, command="echo hi")
+    assert tmux.screen(pane) == before
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh", "dash", "ssh-bash"])
+def test_a_bare_prompt_under_a_line_with_a_percent_sign(agent, tmux, set_up, name):
+    pane = set_up(name)
+    tmux.type(pane, "PS1='> '; echo '100% tests passed'")
+    until(lambda: tmux.screen(pane).endswith("passed\n>"))
+    for _ in range(2):
+        assert agent.run(pane, "echo '100% tests passed'").result == (0, "100% tests passed")
+
+
+@pytest.mark.parametrize("name", ["ssh-bash", "ssh-zsh"])
+@pytest.mark.parametrize("theme", ["~/src \ue0b0 ", "[me@box ~] ", "me@box ~ ⚡ ", "~/src\n± ", "box:~ ::: "])
+def test_any_theme_behind_a_relay(agent, tmux, home, set_up, name, theme):
+    pane = set_up(name)
+    (home / "theme").write_text(f"PS1='{theme}'")
+    tmux.type(pane, "clear; . ./theme")
+    until(lambda: tmux.screen(pane) == theme.rstrip())
+    for _ in range(2):
+        assert agent.run(pane, "echo hi").result == (0, "hi")
+
+
+def test_the_agent_can_vouch_for_a_prompt(agent, tmux, set_up):
+    pane = set_up("ssh-bash")
+    tmux.type(pane, "clear; PS1='Ready? '")
+    until(lambda: tmux.screen(pane) == "Ready?")
+    assert "at_prompt" in agent.error("tmux_run_command", pane_id=pane, command="echo hi")
+    assert agent.run(pane, "echo hi", at_prompt=True).result == (0, "hi")
+    assert agent.run(pane, "echo again").result == (0, "again")
+
+
+def test_a_pane_that_starts_as_a_slow_relay_is_waited_for(agent, tmux, home):
+    (home / ".bashrc").write_text(f"sleep 3; PS1='{PROMPT} '")
+    assert agent.run(tmux.start("exec script -qc bash /dev/null"), "echo hi").result == (0, "hi")
+
+
+@BEFORE_AND_AFTER_HOOKS
+def test_a_slow_prompt_after_a_sent_line_is_waited_for(agent, tmux, pane, is_hooked):
+    met(agent, tmux, pane, is_hooked)
+    tmux.type(pane, "PROMPT_COMMAND='[ -e slow ] && rm slow && sleep 3'")
+    until(lambda: tmux.screen(pane).endswith(f"3'\n{PROMPT}"))
+    agent.submit(pane, "touch slow", timeout=0.5)
+    assert agent.run(pane, "echo hi").result == (0, "hi")
