@@ -48,7 +48,7 @@ class Readiness:
     async def wait_for_prompt(self, screen: Screen | None) -> Observation:
         """Waits for a shell that is starting or about to prompt, and refuses anything else."""
         observation, erased = await self._observe(screen), None
-        if not self.watch.shell.is_drawing and (keys := left_behind(self.watch, observation.view)):
+        if self.watch.shell.prompt is None and (keys := left_behind(self.watch, observation.view)):
             observation = await self._after(keys)
         while True:
             if keys := answers.eraser(observation.view, self.watch.empty_prompts):

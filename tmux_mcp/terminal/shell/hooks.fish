@@ -69,7 +69,7 @@ function _tmux_mcp_repair
   bind -M tmux_mcp '' self-insert
   bind -M tmux_mcp \~ _tmux_mcp_run
   bind -M tmux_mcp \cc "commandline ''; set fish_bind_mode \$_tmux_mcp_mode"
-  bind -M tmux_mcp_void '' ''
+  bind -M tmux_mcp_void '' suppress-autosuggestion
   bind -M tmux_mcp_void \~ 'set fish_bind_mode tmux_mcp_then'
   bind -M tmux_mcp_void \cc 'set fish_bind_mode $_tmux_mcp_mode'
   bind -M tmux_mcp_then '' 'set fish_bind_mode $_tmux_mcp_mode'

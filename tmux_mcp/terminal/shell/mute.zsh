@@ -6,5 +6,6 @@ _tmux_mcp_last=$_
 _tmux_mcp_muted=$(typeset -f preexec zshaddhistory;typeset -pg preexec_functions zshaddhistory_functions)
 unset -f preexec
 unset {preexec,zshaddhistory}_functions
-zshaddhistory(){ [[ $1 != *(_tmux_mcp|7770)* ]]||return;unset -f zshaddhistory;eval "$_tmux_mcp_muted";unset _tmux_mcp_muted;}
+# With `!`, its refusal sets off no `set -e`.
+zshaddhistory(){ ! { [[ $1 = *(_tmux_mcp|7770)* ]]||{ unset -f zshaddhistory;eval "$_tmux_mcp_muted";! unset _tmux_mcp_muted;};};}
 } 2>/dev/null||true

@@ -9,7 +9,8 @@ from tmux_mcp.terminal.shell.template import Template
 
 _MUTE = Template.load("mute.zsh").fill({}, frozenset()).replace("{\n", "{ ").replace("\n", ";")
 # Tab expands this, which runs its code with no line entered. Other shells find nothing to complete.
-MUTING_GLOB = f"/de[v](e:'{_MUTE};true':)".encode()
+# It needs a wildcard, and must be an argument, as fish would run what is in a command's brackets.
+MUTING_GLOB = f": /de[v](e:'{_MUTE};true':)".encode()
 
 ZSH = Shell(
     dialect=Dialect.ZSH,
