@@ -61,7 +61,7 @@ function _tmux_mcp_repair
     functions -q _tmux_mcp_on_start; and _tmux_mcp_on_start $argv[1]
     _tmux_mcp_mark "$_tmux_mcp_job" S$code
   end
-  # A request is typed into the line in a mode of its own, or dropped in another.
+  # A request is typed into the line in a mode of its own, or dropped in one that has no keys for it.
   for mode in default insert visual replace
     bind -M $mode \c^, _tmux_mcp_ask
     bind -M $mode \c^= _tmux_mcp_open
@@ -69,7 +69,6 @@ function _tmux_mcp_repair
   bind -M tmux_mcp '' self-insert
   bind -M tmux_mcp \~ _tmux_mcp_run
   bind -M tmux_mcp \cc "commandline ''; set fish_bind_mode \$_tmux_mcp_mode"
-  bind -M tmux_mcp_void '' suppress-autosuggestion
   bind -M tmux_mcp_void \~ 'set fish_bind_mode tmux_mcp_then'
   bind -M tmux_mcp_void \cc 'set fish_bind_mode $_tmux_mcp_mode'
   bind -M tmux_mcp_then '' 'set fish_bind_mode $_tmux_mcp_mode'
