@@ -8,7 +8,7 @@ if [[ $- == *i* ]] && ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) && [[
 # An id that `set -a` passed down is another shell's.
 if [[ ${_tmux_mcp_id-} != "$$"x* ]]; then
   _tmux_mcp_id=$$x$RANDOM$RANDOM _tmux_mcp_count=0 _tmux_mcp_job= _tmux_mcp_token= _tmux_mcp_receipt= _tmux_mcp_undo=
-  _tmux_mcp_more=0
+  _tmux_mcp_more=0 _tmux_mcp_next_key=?
 fi
 
 _tmux_mcp_mark() { builtin printf '\e]7770;<%s:%s>\a' "$@" >/dev/tty || :; }
@@ -115,6 +115,8 @@ _tmux_mcp_ask() {
 # Binds the key that follows a request: to the person's own Enter, or to nothing.
 _tmux_mcp_then() {
   local keymap
+  [[ $_tmux_mcp_next_key != "$1" ]] || return 0
+  _tmux_mcp_next_key=$1
   for keymap in emacs vi-insert vi-command; do builtin bind -m "$keymap" "\"\\C-^;\": \"$1\""; done
 }
 
@@ -127,16 +129,18 @@ _tmux_mcp_can_type() {
 
 _tmux_mcp_run() {
   local code=$? state token job flags receipt left text
-  _tmux_mcp_then ''
-  IFS=, builtin read -r -t 5 -d '~' token job flags receipt left text || return 0
-  builtin printf %b "$left" >/dev/tty
+  IFS=, builtin read -r -t 5 -d '~' token job flags receipt left text || token=
+  [[ ! $left ]] || builtin printf %b "$left" >/dev/tty
   builtin printf -v text %b "$text"
   _tmux_mcp_inspect "$code"
   [[ $token == "$_tmux_mcp_token" ]] || state=stale
   [[ $state != unsure ]] || state=ok
   [[ $state != ok || $flags == *s* ]] || _tmux_mcp_can_type "$text" "$flags" || state=script
   _tmux_mcp_mark "$job" "Q$state"
-  [[ $state == ok ]] || return 0
+  if [[ $state != ok ]]; then
+    _tmux_mcp_then ''
+    return 0
+  fi
 
   READLINE_LINE=$text READLINE_POINT=${#text}
   _tmux_mcp_then '\C-m'

@@ -16,13 +16,14 @@ function _tmux_mcp_status
   return $argv[1]
 end
 
-function _tmux_mcp_folder
-  string match -qr '[[:cntrl:]]' -- $PWD; and echo; or printf %s\n $PWD
+function _tmux_mcp_note_folder --on-variable PWD
+  set -g _tmux_mcp_folder $PWD
+  string match -qr '[[:cntrl:]]' -- $PWD; and set _tmux_mcp_folder ''
 end
+_tmux_mcp_note_folder
 
 # fish leaves $status as it was when Ctrl-Z stops a job, so the stopped jobs are counted.
 function _tmux_mcp_stopped
-  jobs -q; or begin; echo 0; return; end
   set -lx LC_ALL C
   jobs | string match -r '^\d+\t.*\tstopped\t' | count
 end
@@ -32,9 +33,9 @@ function _tmux_mcp_report_end --on-event fish_postexec
   set -q _tmux_mcp_job[1] _tmux_mcp_were_stopped[1]; or return
   # Only a next prompt shows that `exit` has not ended the shell.
   string match -qr '^\s*exit[;\s]*$' -- "$argv"; and return
-  test (_tmux_mcp_stopped) -gt $_tmux_mcp_were_stopped; and set code 148
+  jobs -q; and test (_tmux_mcp_stopped) -gt $_tmux_mcp_were_stopped; and set code 148
   test -e "$_tmux_mcp_receipt"; and builtin printf %s $code >>$_tmux_mcp_receipt
-  _tmux_mcp_mark $_tmux_mcp_job D(_tmux_mcp_folder) $_tmux_mcp_job E$code
+  _tmux_mcp_mark $_tmux_mcp_job D$_tmux_mcp_folder $_tmux_mcp_job E$code
   set -g _tmux_mcp_job
   set -g _tmux_mcp_receipt
   set -e _tmux_mcp_were_stopped
@@ -47,21 +48,26 @@ function _tmux_mcp_prompt --on-event fish_prompt
   set -g _tmux_mcp_job $_tmux_mcp_token
   _tmux_mcp_repair
   functions -q _tmux_mcp_on_prompt; and _tmux_mcp_on_prompt
-  _tmux_mcp_mark $_tmux_mcp_token P1,fish,(_tmux_mcp_folder)
+  _tmux_mcp_mark $_tmux_mcp_token P1,fish,$_tmux_mcp_folder
 end
 
 # Handlers run in the order of their definitions, and this one must be the last.
 function _tmux_mcp_repair
   function _tmux_mcp_start --on-event fish_preexec
     set -l code $status
-    set -g _tmux_mcp_were_stopped (_tmux_mcp_stopped)
+    set -g _tmux_mcp_were_stopped 0
+    jobs -q; and set _tmux_mcp_were_stopped (_tmux_mcp_stopped)
     if test $_tmux_mcp_were_stopped -gt 0; and string match -qr '^\s*fg\b' -- $argv[1]
       set _tmux_mcp_were_stopped (math $_tmux_mcp_were_stopped - 1)
     end
     functions -q _tmux_mcp_on_start; and _tmux_mcp_on_start $argv[1]
     _tmux_mcp_mark "$_tmux_mcp_job" S$code
   end
-  # A request is typed into the line in a mode of its own, or dropped in one that has no keys for it.
+  bind --user -M tmux_mcp \~ >/dev/null 2>&1; or _tmux_mcp_bind
+end
+
+# A request is typed into the line in a mode of its own, or dropped in one that has no keys for it.
+function _tmux_mcp_bind
   for mode in default insert visual replace
     bind -M $mode \c^, _tmux_mcp_ask
     bind -M $mode \c^= _tmux_mcp_open
@@ -76,12 +82,13 @@ function _tmux_mcp_repair
 end
 
 function _tmux_mcp_is_empty
-  not commandline --paging-mode; and test (commandline | count) -le 1; and not commandline | string length -q
+  set -l rows (commandline)
+  not commandline --paging-mode; and test -z "$rows"
 end
 
 function _tmux_mcp_ask
   _tmux_mcp_is_empty; and set -l state ok; or set -l state text
-  _tmux_mcp_mark $_tmux_mcp_token P1,fish,(_tmux_mcp_folder) $_tmux_mcp_token Q$state
+  _tmux_mcp_mark $_tmux_mcp_token P1,fish,$_tmux_mcp_folder $_tmux_mcp_token Q$state
 end
 
 function _tmux_mcp_open

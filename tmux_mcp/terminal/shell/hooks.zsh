@@ -68,7 +68,7 @@ _tmux_mcp_inspect() {
   [[ $CONTEXT == start ]] || state=more
   [[ -z $BUFFER ]] || state=text
   if [[ $state == ok ]] && (( ! $precmd_functions[(I)_tmux_mcp_prompt] )); then _tmux_mcp_next_prompt $1; fi
-  _tmux_mcp_repair
+  [[ $preexec_functions[-1] == _tmux_mcp_start ]] || _tmux_mcp_repair
 }
 
 _tmux_mcp_ask() {
