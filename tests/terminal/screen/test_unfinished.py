@@ -21,6 +21,7 @@ def screen_of(text):
         ("me@box$ ls |          12:00\n∙ ", "ls |"),
         ("me@box$ cat <<END\n> one\n> END\n> ", None),
         ("me@box$ touch x && ^C\n> ", None),
+        ("me@box:~|\n⇒  ", None),
         ("100% tests passed\n> ", None),
         ("me@box$ echo 'a && b'\n> ", None),
         ("me@box$ touch x &&\nme@box$ ", None),

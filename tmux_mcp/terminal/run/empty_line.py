@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tmux_mcp.errors import Ability, Refused, Step
 from tmux_mcp.model import Screen
+from tmux_mcp.programs.profile import Dialect
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.keys import BACKSPACE
 from tmux_mcp.terminal.pane.events import Prompt
@@ -114,13 +115,12 @@ class EmptyLine:
         )
 
     def _refuse_unfinished_command(self, vouched: bool) -> None:
-        view = self._observation.view
-        if unfinished.shows_continuation(view) and not vouched:
-            raise half_typed(self._watch.pane_id, self._left, _SPANS_LINES)
-        if not vouched and (command := unfinished.command_above(view)):
-            refusal = half_typed(
-                self._watch.pane_id, command, "seems to be in the middle of a command that spans lines"
-            )
+        view, dialect = self._observation.view, self._observation.state.dialect
+        is_blank_prompt = self._left.isspace() and dialect not in (None, Dialect.FISH)  # only fish indents instead
+        goes_on = unfinished.shows_continuation(view) and not is_blank_prompt
+        if not vouched and ((command := unfinished.command_above(view)) or goes_on):
+            cause = "seems to be in the middle of a command that spans lines"
+            refusal = half_typed(self._watch.pane_id, command or self._left, cause)
             raise Refused(refusal.cause, next_steps=[*refusal.next_steps, VOUCH])
 
     async def _probe(self, is_known: bool, vouched: bool) -> Clearance:

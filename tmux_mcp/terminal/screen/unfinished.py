@@ -55,7 +55,8 @@ def command_above(screen: Screen) -> str | None:
     if sign := _UP_TO_A_SIGN.search(head):
         text = "\n".join([head[sign.end() :], *rest])
         return text if _is_incomplete(text) else None
-    return head if not rest and _GOES_ON.search(head) and not head.lstrip().startswith("|") else None
+    has_words = " " in head.strip() and not head.lstrip().startswith("|")  # unlike a theme's upper row, or a table's
+    return head if has_words and not rest and _GOES_ON.search(head) else None
 
 
 def _is_incomplete(text: str) -> bool:

@@ -56,6 +56,8 @@ _tmux_mcp_arrange() {
   parts[0]=$_tmux_mcp_first${parts[0]:+$'\n'${parts[0]}}
   if [[ ${parts[-1]} == *__bp_interactive_mode ]]; then  # bash-preexec takes whatever follows this for a command
     parts[-1]=${parts[-1]%__bp_interactive_mode}$'\n'$_tmux_mcp_final$'\n__bp_interactive_mode'
+  elif [[ ${__bp_install_string-} && ${parts[-1]} == *"$__bp_install_string" ]]; then  # and so with this, at first
+    parts[-1]=${parts[-1]%"$__bp_install_string"}$'\n'$_tmux_mcp_final$'\n'$__bp_install_string
   elif ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then  # a part of its own outlasts a plain assignment
     parts+=("$_tmux_mcp_final")
   else
@@ -211,6 +213,7 @@ builtin unset _tmux_mcp_keymap
 _tmux_mcp_repair
 
 # This trap comes at the end of each sourced file.
-[[ $(builtin trap -p RETURN) ]] || builtin trap '{ _tmux_mcp_repair "$_";} 2>/dev/null' RETURN
+# It would also come as bash-preexec installs itself, which would take it for the first command.
+[[ ${PROMPT_COMMAND[*]} == *__bp_install* || $(builtin trap -p RETURN) ]] || builtin trap '{ _tmux_mcp_repair "$_";} 2>/dev/null' RETURN
 
 fi
