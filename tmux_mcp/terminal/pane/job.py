@@ -49,7 +49,7 @@ class Job:
         self.client, self.before, self.markers = client, before, markers
         self.pane_id = before.pane.id
         self.shell_pid = shell_pid  # None for a shell behind a relay
-        self.phase = Phase.STARTING
+        self.phase, self.began_at = Phase.STARTING, time.time()
         self.output = Transcript(spool)
         self.ending = Ending.NONE
         self.receipt: Path | None = None

@@ -1,7 +1,6 @@
 """All that this server knows of one pane, shared by every call there."""
 
 import asyncio
-import math
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -102,7 +101,7 @@ class Watch:
                 with self.stream.paused():
                     for record in records:
                         if job := await replayed(self._history, self.stream, record, pane):
-                            self.jobs = sorted([*self.jobs, job], key=lambda each: each.id or math.inf)
+                            self.jobs = sorted([*self.jobs, job], key=lambda each: each.began_at)
 
     async def _open_stream(self) -> bool:
         history = self._history
