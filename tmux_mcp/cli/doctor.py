@@ -10,6 +10,7 @@ from tmux_mcp.cli.checks.entries import check_entry
 from tmux_mcp.cli.checks.finding import Finding, Level, failure, note, problem
 from tmux_mcp.cli.checks.policy import check_policy, check_state, check_toolsets
 from tmux_mcp.cli.checks.shell import check_locale, check_shell
+from tmux_mcp.cli.checks.shell_init import check_shell_init
 from tmux_mcp.cli.checks.tmux import check_binary, check_other_terminal, check_socket
 from tmux_mcp.cli.checks.trial import check_command
 from tmux_mcp.cli.clients.catalogue import clients
@@ -63,6 +64,7 @@ async def _examine(settings: Settings, report: _Report) -> None:
         report.show("command", note(f"not tried, nor are the shell and locale: they are on {settings.ssh}"))
     else:
         await _examine_local_tmux(settings, report)
+        await report.check("shell-init", check_shell_init(settings))
     if settings.terminal != "tmux":
         await report.check(settings.terminal, check_other_terminal(settings))
     if await report.check("toolsets", check_toolsets(settings)):

@@ -13,7 +13,7 @@ from tmux_mcp.terminal.job_lookup import current_records
 from tmux_mcp.terminal.read.jobs import describe
 from tmux_mcp.terminal.terminal import Terminal
 
-_COLUMNS = ("job", "started", "pane_id", "status", "exit_code", "seconds", "cwd", "command")
+_COLUMNS = ("job", "started", "pane_id", "by", "status", "exit_code", "seconds", "cwd", "command")
 
 
 @click.command()
@@ -22,7 +22,7 @@ _COLUMNS = ("job", "started", "pane_id", "status", "exit_code", "seconds", "cwd"
 @click.option("--forget", is_flag=True, help="Remove every stored job and its output.")
 @with_settings
 def jobs(settings: Settings, limit: int, as_json: bool, forget: bool) -> None:
-    """List the commands that agents ran, newest last."""
+    """List the commands that agents ran, and yours where you use shell-init, newest last."""
     term = build_terminal(settings)
 
     async def answer() -> list[str]:

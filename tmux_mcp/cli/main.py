@@ -9,7 +9,11 @@ from tmux_mcp.cli.serve import serve
 from tmux_mcp.cli.settings import Settings, with_settings
 
 _IN_OWN_MODULE = ("call", "jobs", "record", "policy", "approvals", "audit", "status", "classify", "install", "doctor")
-_MODULES = {name: name for name in _IN_OWN_MODULE} | {"approve": "approvals", "reject": "approvals"}
+_MODULES = {name: name for name in _IN_OWN_MODULE} | {
+    "approve": "approvals",
+    "reject": "approvals",
+    "shell-init": "shell_init",
+}
 
 
 class _Subcommands(click.Group):
@@ -21,7 +25,8 @@ class _Subcommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        command: click.Command = getattr(import_module(f"tmux_mcp.cli.{_MODULES[cmd_name]}"), cmd_name)
+        module = import_module(f"tmux_mcp.cli.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
 
 

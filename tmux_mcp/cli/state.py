@@ -44,11 +44,8 @@ def build_guard(settings: Settings, offered: Offered, *, enforcing: bool = True,
 
 def _job_files(settings: Settings) -> tuple[Path, ...]:
     """They hold every session's output, unredacted."""
-    folders = [settings.state_path]
-    usual = Path.home() / ".local/state/tmux-mcp"  # on the other machine, or of a server with no --state-dir
-    if settings.ssh or usual.exists():
-        folders.append(usual)
-    stores = map(JobStore, folders)
+    usual = Path.home() / ".local/state/tmux-mcp"  # of shell-init, the other machine, or a server with no --state-dir
+    stores = map(JobStore, dict.fromkeys([settings.state_path, usual]))
     return tuple(path for store in stores for path in (*_with_journals(store.path), store.output_folder))
 
 

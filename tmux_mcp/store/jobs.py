@@ -41,6 +41,8 @@ class Beginning:
     receipt: str | None
     keep: int  # the --keep-output of the server that began it
     later_sessions: str = ""  # those that its pane has been seen in since, each followed by a newline
+    note: str | None = None  # the file in which the shell noted it, if the person typed it
+    outer_prompt: str = ""  # the token of the prompt at which that shell was started
 
     @property
     def sessions(self) -> list[str]:
@@ -89,10 +91,12 @@ _SCHEMA = Schema(
         "CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT, place TEXT, pane_id TEXT, session TEXT,"
         " server_pid INTEGER, server_started INTEGER, pane_pid INTEGER, shell_pid INTEGER, command TEXT, cwd TEXT,"
         " started REAL, nonce TEXT, ending TEXT, prompt TEXT, alternate_screen INTEGER, log TEXT, log_offset INTEGER,"
-        " receipt TEXT, keep INTEGER, later_sessions TEXT, status TEXT, exit_code INTEGER, ended REAL,"
+        " receipt TEXT, keep INTEGER, later_sessions TEXT, note TEXT, outer_prompt TEXT, status TEXT,"
+        " exit_code INTEGER, ended REAL,"
         " has_run INTEGER, overran INTEGER, lost TEXT, dropped_frames INTEGER, lost_lines INTEGER, lost_bytes INTEGER,"
         " lines INTEGER, bytes INTEGER, output TEXT, expires REAL)",
         "CREATE INDEX unfinished ON jobs (pane_id) WHERE status IS NULL",
+        "CREATE INDEX nonces ON jobs (nonce)",
     ),
 )
 
@@ -112,10 +116,20 @@ class JobStore:
 
     async def add(self, beginning: Beginning, after: int = 0) -> int:
         """The id is above `after` too, which matters if the file was removed meanwhile."""
-        number = "max(?, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'jobs'), 0)) + 1"
-        insert = f"INSERT INTO jobs (id, {', '.join(_BEGINNING)}) VALUES ({number}{', ?' * len(_BEGINNING)})"
-        values = (after, *vars(beginning).values())
-        return await self._database.transaction(lambda db: db.execute(insert, values).lastrowid or 0)
+        return await self._database.transaction(lambda db: _insert(db, beginning, after))
+
+    async def add_once(self, beginnings: Sequence[Beginning], after: int = 0) -> list[Record]:
+        """Returns a record for each, which is the earlier one if its nonce is already stored."""
+
+        def add(db: sqlite3.Connection, new: Beginning) -> Record:
+            known = _select(db, "nonce = ? AND pane_id = ?", [new.nonce, new.pane_id])
+            return known[0] if known else Record(_insert(db, new, after), new, None)
+
+        return await self._database.transaction(lambda db: [add(db, each) for each in beginnings]) if beginnings else []
+
+    async def set_command(self, number: int, command: str) -> None:
+        update = "UPDATE jobs SET command = ? WHERE id = ?"
+        await self._database.transaction(lambda db: db.execute(update, (command, number)))
 
     async def finish(self, number: int, nonce: str, result: Result) -> bool:
         """False if the job is forgotten, or another server has stored a result that is no worse."""
@@ -138,9 +152,8 @@ class JobStore:
 
     async def earlier_nonces(self, record: Record) -> set[str]:
         """Of the jobs that began in the same log before it, and so may be the shells that it runs in."""
-        return {
-            each.beginning.nonce for each in await self._find("log = ? AND id < ?", [record.beginning.log, record.id])
-        }
+        earlier = await self._find("log = ? AND started < ?", [record.beginning.log, record.beginning.started])
+        return {each.beginning.nonce for each in earlier}
 
     async def remove(self, number: int) -> None:
         await self._database.transaction(lambda db: db.execute("DELETE FROM jobs WHERE id = ?", [number]))
@@ -154,23 +167,26 @@ class JobStore:
         return await self._find(f"status IS NULL AND place = ?{in_pane}", [place, *filter(None, [pane_id])])
 
     async def everything(self) -> list[Record]:
-        return await self._find("1", [])
+        """Oldest first. The person's get their ids late, so ids do not give the order."""
+        return sorted(await self._find("1", []), key=lambda each: each.beginning.started)
 
     async def sweep(self, room: int, removed_logs: Sequence[str]) -> None:
         """Removes the jobs that are past their time or too many, and the oldest output that does not fit."""
 
         def sweep(db: sqlite3.Connection) -> bool:
             now, before = time.time(), db.total_changes
-            db.executemany("DELETE FROM jobs WHERE status IS NULL AND log = ?", [[each] for each in removed_logs])
+            db.executemany(
+                "DELETE FROM jobs WHERE status IS NULL AND note IS NULL AND log = ?", [[each] for each in removed_logs]
+            )
             db.execute(
                 "DELETE FROM jobs WHERE expires < ? OR (status IS NULL AND started < ?) OR id IN"
-                " (SELECT id FROM jobs WHERE status NOT NULL ORDER BY id DESC LIMIT -1 OFFSET ?)",
+                " (SELECT id FROM jobs WHERE status NOT NULL ORDER BY started DESC LIMIT -1 OFFSET ?)",
                 (now, now - _UNFINISHED_SECONDS, JOBS_KEPT),
             )
             removed, used = db.total_changes > before, 0
             kept: set[str] = set()
-            outputs = db.execute("SELECT id, output, bytes FROM jobs WHERE output NOT NULL ORDER BY id DESC").fetchall()
-            for number, name, size in outputs:
+            outputs = db.execute("SELECT id, output, bytes FROM jobs WHERE output NOT NULL ORDER BY started DESC")
+            for number, name, size in outputs.fetchall():
                 used += size
                 if used <= room or not kept:
                     kept.add(name)
@@ -210,6 +226,12 @@ class JobStore:
     def _unlink(self, name: str | None) -> None:
         if name:
             (self.output_folder / name).unlink(missing_ok=True)
+
+
+def _insert(db: sqlite3.Connection, beginning: Beginning, after: int) -> int:
+    number = "max(?, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'jobs'), 0)) + 1"
+    insert = f"INSERT INTO jobs (id, {', '.join(_BEGINNING)}) VALUES ({number}{', ?' * len(_BEGINNING)})"
+    return db.execute(insert, (after, *vars(beginning).values())).lastrowid or 0
 
 
 def _select(db: sqlite3.Connection, condition: str, values: list[object]) -> list[Record]:

@@ -3,11 +3,13 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from tmux_mcp.backends.logs.protocol import logs_of
 from tmux_mcp.errors import BackendFailure
 from tmux_mcp.model import Pane
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.pane.job import Job, owner_of
 from tmux_mcp.terminal.pane.jobs import no_job
+from tmux_mcp.terminal.pane.stream import PaneStream
 from tmux_mcp.terminal.terminal import Terminal
 
 if TYPE_CHECKING:
@@ -47,6 +49,9 @@ async def current_records(term: Terminal, *, of_everyone: bool = False) -> "list
         stored = await term.history.records()
         return [each for each in stored if of_everyone or (each.beginning.place, each.beginning.owner) == mine]
 
+    if of_everyone or not owner_of(term.client):
+        with suppress(*([BackendFailure] if of_everyone else [])):
+            await _take_in_notes(term)
     before = await records()
     running = [each.beginning for each in before if each.result is None and each.beginning.place == term.history.place]
     for pane_id in dict.fromkeys(each.pane_id for each in running):
@@ -56,3 +61,13 @@ async def current_records(term: Terminal, *, of_everyone: bool = False) -> "list
             if watch.jobs and (observation := await Observer(term, watch).observe()) and watch.jobs:
                 await watch.stream.catch_up(observation.screen.pane)
     return await records() if running else before
+
+
+async def _take_in_notes(term: Terminal) -> None:
+    """Stores what the person has typed in shells with `shell-init`."""
+    notes = term.history.notes
+    if notes and (found := await notes.all()):
+        from tmux_mcp.terminal.pane.noted import import_notes
+
+        pane = next(iter(await term.backend.panes()), None)
+        await import_notes(term.history, notes, found, pane, PaneStream(logs_of(term.backend), "", lambda event: None))

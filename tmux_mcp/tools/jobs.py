@@ -17,9 +17,9 @@ class ListJobs(Targeted):
     running: bool = Field(False, description="Only those that still run.")
 
 
-@tool(Risk.READ, "Shows the commands that agents ran, secrets in them included.", READS_SCREENS)
+@tool(Risk.READ, "Shows the commands that agents and the person ran, secrets in them included.", READS_SCREENS)
 async def tmux_list_jobs(term: Terminal, args: ListJobs) -> str:
-    """List commands that were run, also before a restart, newest last. Default: in all panes."""
+    """List past commands, newest last: agents', and the person's if they use shell-init. Default: all panes."""
     return as_json(await list_jobs(term, args.target, args.limit, failed=args.failed, running=args.running))
 
 

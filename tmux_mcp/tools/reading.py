@@ -107,7 +107,7 @@ async def tmux_search(term: Terminal, args: Search) -> str:
 class ReadOutput(Args):
     """The arguments of `tmux_read_output`."""
 
-    job: int = Field(description="The job= number from tmux_run_command.")
+    job: int = Field(description="The job= number from tmux_run_command or tmux_list_jobs.")
     start_line: int = Field(1, ge=1, description="First line to read, from 1.")
     start_char: int = Field(1, ge=1, description="Where to go on in that line, after a next_char= reply.")
     max_lines: int | None = Field(None, ge=1, description="Default: as many as fit in a reply.")
@@ -115,7 +115,7 @@ class ReadOutput(Args):
     regex: bool | None = Field(None, description="The pattern is an RE2 regex. Default: if not found as text.")
 
 
-@tool(Risk.READ, "Shows the stored output of a command that this client ran.", READS_SCREENS)
+@tool(Risk.READ, "Shows the stored output of a command that this client or the person ran.", READS_SCREENS)
 async def tmux_read_output(term: Terminal, args: ReadOutput) -> Report:
     """Page or filter a command's whole output, when its reply said omitted_lines."""
     job = await find_job(term, args.job)

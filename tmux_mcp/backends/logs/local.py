@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tmux_mcp.backends.logs.changes import FolderChanges
 from tmux_mcp.backends.logs.protocol import (
@@ -24,6 +25,9 @@ from tmux_mcp.backends.logs.protocol import (
     writer_script,
 )
 from tmux_mcp.model import Pane
+
+if TYPE_CHECKING:
+    from tmux_mcp.backends.logs.notes import NoteFiles
 
 _PIECE_BYTES = 1 << 19
 _SPARE_BYTES = 1 << 18  # with less room, a log would break in the next command; the screen serves better
@@ -96,6 +100,11 @@ class LocalLogFiles:
                 os.write(descriptor, text.encode())
             finally:
                 os.close(descriptor)
+
+    def note_files(self) -> "NoteFiles":
+        from tmux_mcp.backends.logs.note_files import LocalNoteFiles
+
+        return LocalNoteFiles()
 
     def close(self) -> None:
         self._changes.close()

@@ -4,9 +4,12 @@ import secrets
 from collections.abc import Container, Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from tmux_mcp.model import Pane
+
+if TYPE_CHECKING:
+    from tmux_mcp.backends.logs.notes import NoteFiles
 
 FOLDER_PREFIX, JOB_PREFIX = "pane-", "job."
 
@@ -79,6 +82,9 @@ class LogFiles(Protocol):
 
     async def print_in(self, pane: Pane, text: str) -> None:
         """Adds to the pane's output, behind all that its programs have printed."""
+
+    def note_files(self) -> "NoteFiles":
+        """Those of the shells with `shell-init` on the same machine."""
 
     def close(self) -> None: ...
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anyio
 import anyio.to_thread
@@ -28,6 +29,9 @@ from tmux_mcp.backends.ssh.link import PROBE_SECONDS, Link
 from tmux_mcp.backends.ssh.shell import Dropped, Shell, fed
 from tmux_mcp.errors import BackendFailure
 from tmux_mcp.model import Pane
+
+if TYPE_CHECKING:
+    from tmux_mcp.backends.logs.notes import NoteFiles
 
 _LINGER_SECONDS = 30  # a log outlasts a dropped link this long, even with no job running
 
@@ -102,6 +106,11 @@ done"""
     async def print_in(self, pane: Pane, text: str) -> None:
         # In the background, as a terminal whose output is stopped would hold the shell.
         await self._run(f"(printf %s {shlex.quote(text)} >{shlex.quote(pane.tty)} 2>/dev/null &) >/dev/null 2>&1")
+
+    def note_files(self) -> "NoteFiles":
+        from tmux_mcp.backends.logs.note_files import RemoteNoteFiles
+
+        return RemoteNoteFiles(self._link.run)
 
     def close(self) -> None:
         pass

@@ -8,6 +8,7 @@
 #   alive            a FIFO that is held open while output is copied; renamed `broken` if that fails,
 #                    and `closed` if the pane has
 #   job.NONCE        for each job whose result no server has stored yet
+#   shell.ID         for each shell with `shell-init`, which keeps the log going while it lives. See sift.sh
 #
 # The pipe is two-way, so tmux frees it as soon as the copying ends.
 
@@ -69,6 +70,24 @@ is_wanted() {
   return 1
 }
 
+has_shell() {
+  [ -p alive ] || return 1
+  for shell in shell.*; do
+    shell=${shell#shell.}
+    kill -0 "${shell%x*}" && return
+  done
+  return 1
+}
+
+# Only after output, or every ten minutes for the sake of old notes. It fails if a server has come.
+sift() {
+  for file in [0-9]*; do
+    [ sift-began -nt "$file" ] && [ $((alone % 600)) != 0 ] && continue
+    /bin/sh sift.sh || alone=0
+    break
+  done
+}
+
 exec 3<&0 </dev/null 4<>readers 5<readers 4>&- 6<>alive
 echo $$ >pid
 (exec 5<&-; copy) &
@@ -78,7 +97,7 @@ exec 3<&- 6>&-
 linger=0 alone=0 begun= ended=
 while :; do
   await_no_readers
-  if is_wanted; then
+  if is_wanted || { has_shell && { sift; true; }; }; then
     sleep $pause
     alone=$((alone + pause))
     continue
@@ -86,12 +105,13 @@ while :; do
   # No server can join under this name. One that joined just before is waited for.
   mv readers closing
   await_no_readers
-  is_wanted || break
+  is_wanted || has_shell || break
   mv closing readers
 done
 
 [ -p alive ] && kill "$copier"
 wait
+[ ! -f sift.sh ] || /bin/sh sift.sh
 rm -f alive closing pid
 (cd / && exec "$@" 5<&-) &
 for job in job.*; do

@@ -21,6 +21,7 @@ from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.jobs import Jobs
 
 if TYPE_CHECKING:
+    from tmux_mcp.backends.logs.notes import Note, Notes
     from tmux_mcp.store.jobs import Beginning, JobStore, Record
 
 logger = logging.getLogger(__name__)
@@ -64,6 +65,14 @@ class History:
 
         return JobStore(self._state_folder())
 
+    @cached_property
+    def notes(self) -> "Notes | None":
+        """Of the lines that the person typed, until they are stored here."""
+        from tmux_mcp.backends.logs.notes import Notes
+
+        files = self._logs.files if self._logs and self.place else None
+        return Notes(files.note_files(), self.store.output_folder) if files else None
+
     def mask_with(self, mask: Mask) -> None:
         """Keeps the secrets that it hides out of stored commands and output."""
         self._mask = mask
@@ -91,6 +100,18 @@ class History:
         self._jobs.add(job)
         self._unfinished[job.id] = beginning
 
+    async def number(self, notes: "list[Note]") -> "list[Record]":
+        """A line that is already stored keeps its record, also where an agent typed it."""
+        from tmux_mcp.terminal.pane.records import beginning_of_note
+
+        beginnings = [beginning_of_note(note, self.place, self.keep, self._mask) for note in notes]
+        records = await self.store.add_once(beginnings, self._last_stored)
+        self._last_stored = max([self._last_stored, *(each.id for each in records)])
+        return records
+
+    def knows(self, number: int) -> bool:
+        return self._jobs.find(number) is not None
+
     async def abandon(self, job: Job, log: LogReader | None) -> None:
         """For a command that never reached the shell, whether or not it was numbered."""
         if self._unfinished.pop(job.id, None):
@@ -102,7 +123,13 @@ class History:
     def ended(self, job: Job) -> None:
         """Stores the result, off the path of the reply. Until then, the pane's log has it."""
         if job.id in self._unfinished:
-            self._in_background(self._store_result(job))
+            self._in_background(self._store_result(job, timing.AFTER_REPLY))
+
+    async def store_now(self, job: Job, record: "Record") -> None:
+        """For a job from `job_of` that has ended."""
+        self.take_up(job, record)
+        self._in_background(self._store_result(job, 0))
+        await self.flush()
 
     async def record(self, number: int) -> "Record | None":
         record, known = await self.store.get(number), self._jobs.find(number)
@@ -159,8 +186,10 @@ class History:
 
         for record in await self.store.unfinished(self.place):
             await self._release(record.beginning.log, record.beginning.nonce, None)
+        noted = await self.notes.forget() if self.notes else set()
+        noted -= {each.beginning.nonce for each in await self.store.everything()} if noted else set()
         sweep(self.store.output_folder, everything=True)
-        return await self.store.forget()
+        return len(noted) + await self.store.forget()
 
     async def flush(self) -> None:
         while self._storing:
@@ -173,13 +202,14 @@ class History:
         if "store" in vars(self):
             self.store.close()
 
-    async def _store_result(self, job: Job) -> None:
+    async def _store_result(self, job: Job, delay: float) -> None:
         from tmux_mcp.terminal.pane.records import output_name, result_of
 
-        await asyncio.sleep(timing.AFTER_REPLY)
+        await asyncio.sleep(delay)
         if (beginning := self._unfinished.pop(job.id, None)) is None:
             return
         if job.is_stored and self.place:
+            await self._complete_from_note(job, beginning)
             for session in job.sessions.difference(beginning.sessions):
                 await self._store_session(job, session)
             path = self.store.output_folder / output_name(job)
@@ -195,9 +225,25 @@ class History:
                 self._files[job.id] = result.output if is_ours else _READ_AFRESH
             if saved:
                 self._switch_to(path, job) if is_ours else path.unlink(missing_ok=True)
-        await self._release(beginning.log, beginning.nonce, job.receipt)
+        if not beginning.note:
+            await self._release(beginning.log, beginning.nonce, job.receipt)
+        elif self.notes:
+            with suppress(TmuxMcpError):
+                await self.notes.remove([beginning.note])
         if self.place and (job.output.size > MEGABYTE or time.monotonic() > self._sweep_due):
             await self._sweep()
+
+    async def _complete_from_note(self, job: Job, beginning: "Beginning") -> None:
+        """The shell may have noted more since the job got its id."""
+        from tmux_mcp.terminal.pane.records import stored_command
+
+        with suppress(TmuxMcpError):
+            if beginning.note and self.notes and (note := await self.notes.at(beginning.note)):
+                job.sessions.update(note.sessions)
+                if note.exit_code is not None:
+                    job.exit_code, job.ended_at = note.exit_code, note.ended
+                if "\n" in note.command:
+                    await self.store.set_command(job.id, stored_command(note.command, beginning.keep, self._mask))
 
     def _switch_to(self, path: Path, job: Job) -> None:
         """Frees the job's temporary files. Masked text lies at other offsets, and so is read afresh instead."""

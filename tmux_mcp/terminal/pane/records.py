@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from dataclasses import MISSING, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tmux_mcp.model import Mask, Pane, Screen, Status, cells
 from tmux_mcp.store.jobs import OUTPUT_PREFIX, Beginning, Record, Result
@@ -14,15 +14,19 @@ from tmux_mcp.terminal.output.spool import Extent, Spool
 from tmux_mcp.terminal.output.transcript import Transcript
 from tmux_mcp.terminal.pane.events import Numbered, Restored, ScriptSent, SeenIn
 from tmux_mcp.terminal.pane.job import Job, owner_of
+from tmux_mcp.terminal.pane.typed_job import TypedJob
 from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.shell.endings import Ending
 from tmux_mcp.terminal.shell.markers import Markers
+from tmux_mcp.terminal.shell.registry import SHELLS
+
+if TYPE_CHECKING:
+    from tmux_mcp.backends.logs.notes import Note
 
 _COMMAND_CHARS = 10_000
 
 
 def beginning_of(job: Job, place: str, log: str | None, offset: int, keep: int, mask: Mask) -> Beginning:
-    """If no output is to be kept, neither is the command, which can say as much as its output."""
     pane = job.before.pane
     return Beginning(
         owner=owner_of(job.client),
@@ -33,7 +37,7 @@ def beginning_of(job: Job, place: str, log: str | None, offset: int, keep: int, 
         server_started=pane.server_started,
         pane_pid=pane.pid,
         shell_pid=job.shell_pid,
-        command=mask(job.command)[:_COMMAND_CHARS] if keep else "",
+        command=stored_command(job.command, keep, mask),
         cwd=pane.cwd if job.shell_pid else None,
         started=time.time(),
         nonce=job.markers.nonce,
@@ -45,6 +49,41 @@ def beginning_of(job: Job, place: str, log: str | None, offset: int, keep: int, 
         receipt=str(job.receipt) if job.receipt else None,
         keep=keep,
     )
+
+
+def beginning_of_note(note: "Note", place: str, keep: int, mask: Mask) -> Beginning:
+    """It belongs to this user, and so to no token over HTTP."""
+    shells = {dialect.value: shell for dialect, shell in SHELLS.items()}
+    ending = shells[note.shell].ending_of(note.command) if note.shell in shells else Ending.NONE
+    return Beginning(
+        owner="",
+        place=place,
+        pane_id=note.pane_id,
+        session=note.sessions[0],
+        server_pid=note.server_pid,
+        server_started=note.server_started,
+        pane_pid=note.pane_pid,
+        shell_pid=int(note.token.partition("x")[0]),
+        command=stored_command(note.command, keep, mask),
+        cwd=note.cwd,
+        started=note.started,
+        nonce=note.token,
+        ending=(Ending.NONE if ending is Ending.BY_ACCIDENT else ending).name,
+        prompt="",
+        alternate_screen=False,
+        log=note.log,
+        log_offset=0,
+        receipt=f"{note.path}.end",
+        keep=keep,
+        later_sessions="".join(f"{each}\n" for each in note.sessions[1:]),
+        note=note.path,
+        outer_prompt=note.outer,
+    )
+
+
+def stored_command(command: str, keep: int, mask: Mask) -> str:
+    """If no output is to be kept, neither is the command, which can say as much as its output."""
+    return mask(command)[:_COMMAND_CHARS] if keep else ""
 
 
 def output_name(job: Job) -> str:
@@ -77,8 +116,12 @@ def result_of(job: Job, beginning: Beginning, output: str | None) -> Result:
 
 def job_of(record: Record, spool: Spool, output_folder: Path) -> Job:
     beginning, result = record.beginning, record.result
-    markers = Markers(visible=beginning.log is None, nonce=beginning.nonce)
-    job = Job(beginning.owner, _screen_of(beginning), markers, spool, beginning.shell_pid, beginning.command)
+    markers = Markers(visible=not (beginning.log or beginning.note), nonce=beginning.nonce)
+    kind = TypedJob if beginning.note else Job
+    job = kind(beginning.owner, _screen_of(beginning), markers, spool, beginning.shell_pid, beginning.command)
+    job.began_at = beginning.started
+    if isinstance(job, TypedJob):
+        job.outer = beginning.outer_prompt
     job.apply(Numbered(record.id))
     receipt = Path(beginning.receipt) if beginning.receipt else None
     job.apply(ScriptSent(Ending[beginning.ending], receipt, in_doubt_since=beginning.started))

@@ -19,16 +19,8 @@ def is_in(record: "Record", pane: Pane | None) -> bool:
 
 async def replayed(history: History, stream: PaneStream, record: "Record", pane: Pane | None) -> Job | None:
     """The job if it still runs, as of the stream's position. Call it while the stream is paused."""
-    job, began = history.job_of(record), record.beginning
-    job.apply(Replaying(True))
-    if began.log:
-        earlier = await history.store.earlier_nonces(record)
-
-        def apply(event: Event) -> None:
-            ends_outer_job = job.started and isinstance(event, CommandEnd) and event.nonce in earlier
-            job.apply(NoMarkComing(at_its_end=True) if ends_outer_job else event)
-
-        await stream.replay(began.log, began.log_offset, apply, lambda: job.ended)
+    began = record.beginning
+    job = await (_from_note if began.note else _from_log)(history, stream, record)
     if job.lost:
         # The server that began it may have just stored it, and so let its log go.
         now = await history.record(record.id)
@@ -48,3 +40,23 @@ async def replayed(history: History, stream: PaneStream, record: "Record", pane:
         history.ended(job)
         return None
     return job
+
+
+async def _from_log(history: History, stream: PaneStream, record: "Record") -> Job:
+    job, began = history.job_of(record), record.beginning
+    job.apply(Replaying(True))
+    if began.log:
+        earlier = await history.store.earlier_nonces(record)
+
+        def apply(event: Event) -> None:
+            ends_outer_job = job.started and isinstance(event, CommandEnd) and event.nonce in earlier
+            job.apply(NoMarkComing(at_its_end=True) if ends_outer_job else event)
+
+        await stream.replay(began.log, began.log_offset, apply, lambda: job.ended)
+    return job
+
+
+async def _from_note(history: History, stream: PaneStream, record: "Record") -> Job:
+    from tmux_mcp.terminal.pane.noted import rebuilt
+
+    return await rebuilt(history, stream, record)

@@ -53,7 +53,7 @@ def describe(record: "Record", command: str, *, is_reachable: bool) -> dict[str,
     return {
         "job": record.id,
         "pane_id": began.pane_id,
-        "by": "agent",
+        "by": "person" if began.note else "agent",
         "command": command if len(command) <= _COMMAND_CHARS else f"{command[:_COMMAND_CHARS]} [...]",
         "cwd": began.cwd,
         "status": result.status if result else Status.RUNNING if is_reachable else "unknown",

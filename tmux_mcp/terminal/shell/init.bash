@@ -1,0 +1,114 @@
+# What `shell-init` adds to the hooks in bash: a note of each typed line. backends/logs/notes.py describes the files.
+# Nothing here may fail as a command, as the person may have `set -e` or an ERR trap.
+
+if [[ $- == *i* && ${TMUX-} && ${TMUX_PANE-} && -O ${HOME-} ]]; then
+@HOOKS@
+if [[ ${_tmux_mcp_id-} == "$$"x* ]] && ((@KEEP@)); then
+
+_tmux_mcp_home=@HOME@
+_tmux_mcp_notes=${_tmux_mcp_home:-$HOME/.local/state/tmux-mcp/output}/shell-$_tmux_mcp_id
+_tmux_mcp_once=(1)
+
+_tmux_mcp_enrol() {
+  /bin/sh -c @ENROL@ sh "$_tmux_mcp_notes" @KEEP@ "${_tmux_mcp_outer-}" @WRITER@ @SIFT@ @TIDY@ </dev/null >/dev/null 2>&1
+}
+
+_tmux_mcp_on_prompt() {
+  local log=
+  if [[ ${_tmux_mcp_enrolled-} != "$_tmux_mcp_id" ]]; then
+    _tmux_mcp_enrolled=$_tmux_mcp_id _tmux_mcp_outer=${TMUX_MCP_PROMPT-} _tmux_mcp_file=${HISTFILE-} _tmux_mcp_verdict=0
+    if [[ $_tmux_mcp_outer == "$$"x* ]]; then
+      _tmux_mcp_mark "$_tmux_mcp_outer" E
+    elif [[ $_tmux_mcp_outer ]]; then
+      _tmux_mcp_mark "${_tmux_mcp_outer}i" W
+    fi
+  fi
+  if ((_tmux_mcp_verdict & 1)); then _tmux_mcp_drop_duplicate; fi
+  _tmux_mcp_verdict=0 _tmux_mcp_saved=0 _tmux_mcp_seen=0 _tmux_mcp_receipt=$_tmux_mcp_notes/$_tmux_mcp_count.end
+  builtin export TMUX_MCP_PROMPT=$_tmux_mcp_token
+  _tmux_mcp_let_duplicates_in
+
+  # Only a subshell can read the line. It prints numbers, which arithmetic brings back.
+  local start='${_tmux_mcp_once+${PWD:0:(_tmux_mcp_verdict|=$(_tmux_mcp_note "$?" 2>/dev/null)+0,_tmux_mcp_saved=0)*0}}'
+  local more='${_tmux_mcp_once[${_tmux_mcp_saved-1}]+${PWD:0:(_tmux_mcp_saved=$(_tmux_mcp_first_line 2>/dev/null)+0)*0}}'
+  if builtin shopt -q promptvars; then
+    [[ $PS0 == *"$start"* ]] || PS0+=$start
+    [[ $PS2 == *"$more"* ]] || PS2+=$more
+    _tmux_mcp_repair
+  fi
+
+  if [[ -s $_tmux_mcp_notes/log ]]; then IFS= builtin read -r log <"$_tmux_mcp_notes/log" || :; fi
+  [[ -p $log/alive || -e $_tmux_mcp_notes/off ]] || (_tmux_mcp_enrol &) || :
+}
+
+# bash leaves no trace of why it kept a line out of the history. So a duplicate goes in, and out again at the next prompt.
+_tmux_mcp_let_duplicates_in() {
+  local list
+  if [[ ${HISTCONTROL-} == *ignore[bd]* && ${HISTCONTROL@a} != *r* ]]; then
+    list=${HISTCONTROL//ignoreboth/ignorespace:ignoredups}
+    HISTCONTROL=${list//ignoredups/tmux_mcp_dups}
+  fi
+  if [[ :${HISTIGNORE-}: == *':&:'* && ${HISTIGNORE@a} != *r* ]]; then
+    list=:$HISTIGNORE: list=${list//':&:'/:tmux_mcp_dups:}
+    HISTIGNORE=${list:1:-1}
+  fi
+}
+_tmux_mcp_drop_duplicate() { builtin history -d "$((_tmux_mcp_verdict >> 2))" || :; }
+
+# In a subshell only. `history -s` replaces the last entry if that is the line just read, and else adds one.
+_tmux_mcp_was_added() {
+  [[ -o history ]] || return
+  local before=$HISTCMD
+  local HISTCONTROL= HISTIGNORE= HISTFILE=/dev/null
+  set -o history
+  builtin history -s _tmux_mcp
+  ((HISTCMD == before))
+}
+_tmux_mcp_first_line() { if _tmux_mcp_was_added; then builtin echo "$HISTCMD"; else builtin echo 1; fi; }
+
+# Sets `entry` to the last $1 entries of the history, each after its number and a \1.
+_tmux_mcp_entries() {
+  if HISTTIMEFORMAT=$'\1' builtin history "$1" >|"$_tmux_mcp_notes/line"; then
+    IFS= builtin read -rd '' entry <"$_tmux_mcp_notes/line"
+    : >|"$_tmux_mcp_notes/line"
+  else
+    entry=$(HISTTIMEFORMAT=$'\1' builtin history "$1")$'\n'
+  fi
+}
+
+# Prints 2 for a hidden line, or 1 plus four times the number of a duplicate. $1 is the status of the line before.
+_tmux_mcp_note() { _tmux_mcp_write_note "$1" || :; return "$1"; }
+_tmux_mcp_write_note() {
+  local note=$_tmux_mcp_notes/$_tmux_mcp_count number=$HISTCMD entry text earlier log= verdict=0
+  umask 077
+  [[ -e $_tmux_mcp_notes/about || -e $_tmux_mcp_notes/off ]] || _tmux_mcp_enrol
+  _tmux_mcp_entries 2
+  text=${entry##*$'\1'} earlier=${entry%$'\n'*$'\1'*}
+  text=${text%$'\n'}
+  if [[ ! $text || ! -o history ]] || ! { ((_tmux_mcp_saved == number && number != _tmux_mcp_seen)) || _tmux_mcp_was_added; }; then
+    verdict=2
+  elif [[ ${HISTCONTROL-}${HISTIGNORE-} == *tmux_mcp_dups* && $entry == *$'\1'*$'\1'* && ${earlier#*$'\1'} == "$text" ]]; then
+    ((_tmux_mcp_verdict & 1)) || verdict=$((1 + 4 * (number - 1)))
+  fi
+  # bash-preexec takes `ignorespace` out of HISTCONTROL.
+  [[ $text != ' '* || ! ${preexec_functions+set} ]] || ((verdict |= 2))
+  [[ ${HISTFILE-} == "$_tmux_mcp_file" || ${HISTFILE:-/dev/null} != /dev/null ]] || ((verdict |= 2))
+  builtin printf '(_tmux_mcp_seen=%s)*0+%s' "$number" "$verdict"
+
+  [[ $_tmux_mcp_job == "$_tmux_mcp_token" && -e $_tmux_mcp_notes/about ]] || return 0
+  # Pasted lines share one prompt. Its note ends before the first hidden one.
+  if ((verdict & 2 || _tmux_mcp_verdict & 2)); then
+    [[ -e $note && ! -s $note.end ]] || return 0
+    builtin echo "$1" >>"$note.end"
+    _tmux_mcp_mark "$_tmux_mcp_token" "E$1"
+  elif [[ -e $note ]]; then
+    builtin printf '\n%s' "$text" >>"$note.more"
+  else
+    IFS= builtin read -r log <"$_tmux_mcp_notes/log"
+    : >>"$note.end"
+    builtin printf '%s\0' bash "$log" "$PWD" "$text" >>"$note"
+  fi
+}
+
+fi
+fi
