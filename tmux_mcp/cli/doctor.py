@@ -63,8 +63,8 @@ async def _examine(settings: Settings, report: _Report) -> None:
         await report.check("ssh", check_socket(settings))
         report.show("command", note(f"not tried, nor are the shell and locale: they are on {settings.ssh}"))
     else:
+        await report.check("shell-init", check_shell_init(settings))  # before the trial starts a shell of its own
         await _examine_local_tmux(settings, report)
-        await report.check("shell-init", check_shell_init(settings))
     if settings.terminal != "tmux":
         await report.check(settings.terminal, check_other_terminal(settings))
     if await report.check("toolsets", check_toolsets(settings)):

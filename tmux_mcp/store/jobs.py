@@ -116,7 +116,13 @@ class JobStore:
 
     async def add(self, beginning: Beginning, after: int = 0) -> int:
         """The id is above `after` too, which matters if the file was removed meanwhile."""
-        return await self._database.transaction(lambda db: _insert(db, beginning, after))
+
+        def add(db: sqlite3.Connection) -> int:
+            # Another server may have just taken a line that an agent typed for the person's.
+            db.execute("DELETE FROM jobs WHERE nonce = ? AND note NOT NULL", [beginning.nonce])
+            return _insert(db, beginning, after)
+
+        return await self._database.transaction(add)
 
     async def add_once(self, beginnings: Sequence[Beginning], after: int = 0) -> list[Record]:
         """Returns a record for each, which is the earlier one if its nonce is already stored."""

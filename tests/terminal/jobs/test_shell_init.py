@@ -182,8 +182,9 @@ def test_an_agent_s_commands_are_listed_once_and_in_order(opened, enter, agent, 
     enter(pane, "echo 1")
     assert agent.run(pane, "echo 2").result == (0, "2")
     enter(pane, "echo 3")
-    assert listed(agent) == [(f"echo {number}", 0, str(number)) for number in (1, 2, 3)]
-    assert [each["by"] for each in agent("tmux_list_jobs").json] == ["person", "agent", "person"]
+    agent.submit(pane, "echo 4")
+    assert listed(agent) == [(f"echo {number}", 0, str(number)) for number in (1, 2, 3, 4)]
+    assert [each["by"] for each in agent("tmux_list_jobs").json] == ["person", "agent", "person", "agent"]
 
 
 def test_a_shell_that_got_its_hooks_from_an_agent_notes_nothing(pane, enter, agent):
@@ -246,7 +247,7 @@ def test_a_pipe_that_the_person_closed_is_taken_again_only_after_theirs(opened, 
     ("name", "before", "after"),
     [
         ("bash", "set -eu -o noclobber; trap 'echo trapped' ERR\n", "PROMPT_COMMAND=:"),
-        ("zsh", "set -eu; setopt noclobber ksh_arrays sh_word_split\n", "precmd() { :; }"),
+        ("zsh", "set -eu; setopt noclobber ksh_arrays sh_word_split\n", "precmd_functions=() preexec_functions=()"),
         ("fish", "", ""),
     ],
 )
@@ -266,7 +267,7 @@ def test_it_is_silent_under_strict_options_when_evaluated_twice(tmux, agent, hom
 def test_it_does_nothing_outside_tmux(tmux, enter, home, stored, name):
     (home / RC_FILES[name]).write_text((home / RC_FILES[name]).read_text() + init_text(name))
     pane = tmux.at_prompt(tmux.start(f"exec env -u TMUX {'zsh -d' if name == 'zsh' else name}"))
-    enter(pane, "set | grep -c ^_tmux_mc[p]")
+    enter(pane, "set | grep -c '^_tmux_mc[p]'")
     assert "\n0\n" in tmux.screen(pane) and not stored.exists()
 
 

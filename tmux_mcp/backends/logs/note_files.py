@@ -1,10 +1,7 @@
 """Reaches the files of shells' notes, on this machine or over ssh."""
 
-import base64
-import io
 import os
 import shlex
-import tarfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -23,7 +20,7 @@ class LocalNoteFiles:
     """The notes on this machine."""
 
     async def note_homes(self, own: Path) -> list[str]:
-        return list({os.path.realpath(home): str(home) for home in (own, Path.home() / USUAL_HOME)}.values())
+        return _local_homes(own)
 
     async def fetch(self, wanted: Sequence[tuple[str, str]]) -> dict[str, File]:
         files = {}
@@ -48,6 +45,10 @@ class RemoteNoteFiles:
         return [await self._ask(f'printf %s "$HOME/{USUAL_HOME}"')]
 
     async def fetch(self, wanted: Sequence[tuple[str, str]]) -> dict[str, File]:
+        import base64
+        import io
+        import tarfile
+
         # Only the POSIX format has fractions of a second, and BusyBox lacks it.
         archive = f"""date +%s; set --; for file in {_words(wanted)}; do [ ! -f "$file" ] || set -- "$@" "$file"; done
 format=--format=posix; tar $format -cf /dev/null /dev/null || format=
@@ -74,6 +75,25 @@ format=--format=posix; tar $format -cf /dev/null /dev/null || format=
             return (await anyio.to_thread.run_sync(self._run, script, _SECONDS))[0]
         except TimeoutError:
             raise BackendFailure("The notes of shell-init did not come in time. Try again.") from None
+
+
+def tidy(own: Path, keep: int) -> int:
+    """Removes this machine's notes of the commands that ended over `keep` seconds ago. Returns the size of the rest."""
+    homes = _local_homes(own)
+    for end in list(_matches([(home, "shell-*/*.end") for home in homes])):
+        with suppress(OSError):
+            if end.stat().st_size and time.time() - end.stat().st_mtime > keep:
+                for path in (end.with_suffix(""), *end.parent.glob(f"{end.stem}.*")):
+                    path.unlink(missing_ok=True)
+    size = 0
+    for path in _matches([(home, "shell-*/*.o*") for home in homes]):
+        with suppress(OSError):
+            size += path.stat().st_size
+    return size
+
+
+def _local_homes(own: Path) -> list[str]:
+    return list({os.path.realpath(home): str(home) for home in (own, Path.home() / USUAL_HOME)}.values())
 
 
 def _matches(globs: Sequence[tuple[str, str]]) -> Iterator[Path]:

@@ -20,6 +20,7 @@ from typing import NamedTuple, Protocol
 USUAL_HOME = ".local/state/tmux-mcp/output"  # under the home folder on every system, as an rc file may be shared
 
 _NOTE = re.compile(r"(.*/shell-(\d+x\d+))/(\d+)")
+_TOKEN = re.compile(r"\d+x\d+_\d+")
 _OF_LISTS = ("about", "sessions", "*[0-9]", "*.more", "*.end")
 
 
@@ -103,10 +104,12 @@ class Notes:
         found = re.match(rb"\d+", files.get(f"{log}/sifted", File(b"", 0)).data)
         return Sifted(int(found[0]) if found else 0, f"{log}/sifting" in files)
 
-    async def remove(self, paths: Sequence[str]) -> None:
-        places = [path.rpartition("/") for path in paths]
-        if places:
-            await self._files.remove([(folder, name + rest) for folder, _, name in places for rest in ("", ".*")])
+    async def remove_for(self, tokens: Sequence[str]) -> None:
+        """The notes of the lines that were typed at these prompts."""
+        names = [f"shell-{token.replace('_', '/')}" for token in tokens if _TOKEN.fullmatch(token)]
+        if names:
+            homes = await self._files.note_homes(self._own_home)
+            await self._files.remove([(home, name + rest) for home in homes for name in names for rest in ("", ".*")])
 
     async def forget(self) -> set[str]:
         """Returns the tokens of the lines that had a note."""

@@ -19,6 +19,7 @@ from tmux_mcp.terminal.output.spool import MEGABYTE, Spool
 from tmux_mcp.terminal.pane.events import Numbered, Reported, SeenIn
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.jobs import Jobs
+from tmux_mcp.terminal.shell.hooks import shell_of
 
 if TYPE_CHECKING:
     from tmux_mcp.backends.logs.notes import Note, Notes
@@ -227,9 +228,9 @@ class History:
                 self._switch_to(path, job) if is_ours else path.unlink(missing_ok=True)
         if not beginning.note:
             await self._release(beginning.log, beginning.nonce, job.receipt)
-        elif self.notes:
+        if shell_of(beginning.nonce) and self.notes:  # typed at a prompt, by the person or an agent
             with suppress(TmuxMcpError):
-                await self.notes.remove([beginning.note])
+                await self.notes.remove_for([beginning.nonce])
         if self.place and (job.output.size > MEGABYTE or time.monotonic() > self._sweep_due):
             await self._sweep()
 
@@ -280,6 +281,7 @@ class History:
 
     async def _sweep(self) -> None:
         from tmux_mcp.backends.logs.local import sweep
+        from tmux_mcp.backends.logs.note_files import tidy
 
         pause = min(self.keep or timing.SWEEP, timing.SWEEP)
         self._sweep_due = time.monotonic() + pause
@@ -289,7 +291,8 @@ class History:
         with suppress(StoreFailure):
             await self.store.get(1)  # the logs of a store that cannot be read are left alone too
             removed, log_bytes = sweep(self.store.output_folder)
-            await self.store.sweep(_ALL_OUTPUT_BYTES - log_bytes, removed)
+            noted_bytes = tidy(self.store.output_folder, self.keep or timing.KEEP_OUTPUT)
+            await self.store.sweep(_ALL_OUTPUT_BYTES - log_bytes - noted_bytes, removed)
 
     def _in_background(self, work: Coroutine[object, object, None]) -> None:
         task = asyncio.create_task(work)

@@ -28,19 +28,19 @@ async def import_notes(history: History, notes: Notes, found: list[Note], pane: 
     oldest = time.time() - (history.keep or timing.KEEP_OUTPUT)
     ours = [note for note in found if _is_of(note, history.place, pane)]
     fresh = [note for note in ours if note.ended is None or note.ended >= oldest]
-    spent = [note.path for note in ours if note.ended is not None and note.ended < oldest]
+    spent = [note.token for note in ours if note.ended is not None and note.ended < oldest]
     for note, record in zip(fresh, await history.number(fresh), strict=True):
         if note.ended is None:
             continue
         if record.result or not record.beginning.note:  # or an agent typed it
-            spent.append(note.path)
+            spent.append(note.token)
         elif not history.knows(record.id):
             job = await rebuilt(history, idle, record, may_lag=True)
             if job.ended and job.exit_code is not None and not history.knows(record.id):
                 await history.store_now(job, record)
             else:
                 job.output.discard()
-    await notes.remove(spent)
+    await notes.remove_for(spent)
 
 
 async def rebuilt(history: History, stream: PaneStream, record: Record, *, may_lag: bool = False) -> TypedJob:

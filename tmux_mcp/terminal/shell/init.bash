@@ -7,7 +7,11 @@ if [[ ${_tmux_mcp_id-} == "$$"x* ]] && ((@KEEP@)); then
 
 _tmux_mcp_home=@HOME@
 _tmux_mcp_notes=${_tmux_mcp_home:-$HOME/.local/state/tmux-mcp/output}/shell-$_tmux_mcp_id
+
+# Before 5.3, only a subshell can run as a line starts. It prints numbers, which arithmetic brings back.
 _tmux_mcp_once=(1)
+_tmux_mcp_at_start='${_tmux_mcp_once+${PWD:0:(_tmux_mcp_verdict|=$(_tmux_mcp_note "$?" 2>/dev/null)+0,_tmux_mcp_saved=0)*0}}'
+_tmux_mcp_at_more='${_tmux_mcp_once[${_tmux_mcp_saved-1}]+${PWD:0:(_tmux_mcp_saved=$(_tmux_mcp_first_line 2>/dev/null)+0)*0}}'
 
 _tmux_mcp_enrol() {
   /bin/sh -c @ENROL@ sh "$_tmux_mcp_notes" @KEEP@ "${_tmux_mcp_outer-}" @WRITER@ @SIFT@ @TIDY@ </dev/null >/dev/null 2>&1
@@ -22,23 +26,22 @@ _tmux_mcp_on_prompt() {
     elif [[ $_tmux_mcp_outer ]]; then
       _tmux_mcp_mark "${_tmux_mcp_outer}i" W
     fi
+    _tmux_mcp_enrol &
+    builtin disown "$!" || :
+  else
+    if [[ -s $_tmux_mcp_notes/log ]]; then IFS= builtin read -r log <"$_tmux_mcp_notes/log" || :; fi
+    # The subshell keeps $! as it was.
+    [[ -p $log/alive || -e $_tmux_mcp_notes/off ]] || (_tmux_mcp_enrol &) || :
   fi
   if ((_tmux_mcp_verdict & 1)); then _tmux_mcp_drop_duplicate; fi
   _tmux_mcp_verdict=0 _tmux_mcp_saved=0 _tmux_mcp_seen=0 _tmux_mcp_receipt=$_tmux_mcp_notes/$_tmux_mcp_count.end
   builtin export TMUX_MCP_PROMPT=$_tmux_mcp_token
   _tmux_mcp_let_duplicates_in
-
-  # Only a subshell can read the line. It prints numbers, which arithmetic brings back.
-  local start='${_tmux_mcp_once+${PWD:0:(_tmux_mcp_verdict|=$(_tmux_mcp_note "$?" 2>/dev/null)+0,_tmux_mcp_saved=0)*0}}'
-  local more='${_tmux_mcp_once[${_tmux_mcp_saved-1}]+${PWD:0:(_tmux_mcp_saved=$(_tmux_mcp_first_line 2>/dev/null)+0)*0}}'
-  if builtin shopt -q promptvars; then
-    [[ $PS0 == *"$start"* ]] || PS0+=$start
-    [[ $PS2 == *"$more"* ]] || PS2+=$more
-    _tmux_mcp_repair
+  if [[ $_tmux_mcp_ps0_tail != "$_tmux_mcp_at_start"* ]]; then
+    PS0=${PS0-} PS0=${PS0//"$_tmux_mcp_at_start"/} PS0=${PS0//"$_tmux_mcp_ps0_tail"/}
+    _tmux_mcp_ps0_tail=$_tmux_mcp_at_start$_tmux_mcp_ps0_tail
   fi
-
-  if [[ -s $_tmux_mcp_notes/log ]]; then IFS= builtin read -r log <"$_tmux_mcp_notes/log" || :; fi
-  [[ -p $log/alive || -e $_tmux_mcp_notes/off ]] || (_tmux_mcp_enrol &) || :
+  if [[ ${PS2-} != *"$_tmux_mcp_at_more"* ]] && builtin shopt -q promptvars; then PS2=${PS2-}$_tmux_mcp_at_more; fi
 }
 
 # bash leaves no trace of why it kept a line out of the history. So a duplicate goes in, and out again at the next prompt.
@@ -66,13 +69,15 @@ _tmux_mcp_was_added() {
 }
 _tmux_mcp_first_line() { if _tmux_mcp_was_added; then builtin echo "$HISTCMD"; else builtin echo 1; fi; }
 
-# Sets `entry` to the last $1 entries of the history, each after its number and a \1.
+# Sets `entry` to the last two entries of the history, each after its number and a \1.
 _tmux_mcp_entries() {
-  if HISTTIMEFORMAT=$'\1' builtin history "$1" >|"$_tmux_mcp_notes/line"; then
-    IFS= builtin read -rd '' entry <"$_tmux_mcp_notes/line"
-    : >|"$_tmux_mcp_notes/line"
+  local HISTTIMEFORMAT=$'\1' file=$_tmux_mcp_notes/line
+  # The file is overwritten, as truncating it can wait for the disk, and `$(…)` costs another process.
+  if { builtin history 2 && builtin printf '\0'; } 1<>"$file"; then
+    IFS= builtin read -rd '' entry <"$file"
+    builtin printf '%*s' "$((4 * ${#entry}))" '' 1<>"$file"
   else
-    entry=$(HISTTIMEFORMAT=$'\1' builtin history "$1")$'\n'
+    entry=$(builtin history 2)$'\n'
   fi
 }
 
@@ -82,12 +87,11 @@ _tmux_mcp_write_note() {
   local note=$_tmux_mcp_notes/$_tmux_mcp_count number=$HISTCMD entry text earlier log= verdict=0
   umask 077
   [[ -e $_tmux_mcp_notes/about || -e $_tmux_mcp_notes/off ]] || _tmux_mcp_enrol
-  _tmux_mcp_entries 2
-  text=${entry##*$'\1'} earlier=${entry%$'\n'*$'\1'*}
-  text=${text%$'\n'}
+  _tmux_mcp_entries
+  earlier=${entry#*$'\1'} text=${earlier#*$'\1'} text=${text%$'\n'}
   if [[ ! $text || ! -o history ]] || ! { ((_tmux_mcp_saved == number && number != _tmux_mcp_seen)) || _tmux_mcp_was_added; }; then
     verdict=2
-  elif [[ ${HISTCONTROL-}${HISTIGNORE-} == *tmux_mcp_dups* && $entry == *$'\1'*$'\1'* && ${earlier#*$'\1'} == "$text" ]]; then
+  elif [[ ${HISTCONTROL-}${HISTIGNORE-} == *tmux_mcp_dups* && $earlier == "$text"$'\n'*([ 0-9*])$'\1'* ]]; then
     ((_tmux_mcp_verdict & 1)) || verdict=$((1 + 4 * (number - 1)))
   fi
   # bash-preexec takes `ignorespace` out of HISTCONTROL.

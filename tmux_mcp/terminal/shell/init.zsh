@@ -7,6 +7,10 @@ if [[ ${_tmux_mcp_id-} == $$x* ]] && (( @KEEP@ )); then
 typeset -g _tmux_mcp_home=@HOME@
 typeset -g _tmux_mcp_notes="${_tmux_mcp_home:-$HOME/.local/state/tmux-mcp/output}/shell-$_tmux_mcp_id"
 
+# The rest of the rc file may assign precmd_functions.
+_tmux_mcp_rescue() { [[ -n $_tmux_mcp_token ]] || _tmux_mcp_next_prompt 0 2>/dev/null }
+builtin sched +0 _tmux_mcp_rescue
+
 _tmux_mcp_enrol() {
   /bin/sh -c @ENROL@ sh "$_tmux_mcp_notes" @KEEP@ "${_tmux_mcp_outer-}" @WRITER@ @SIFT@ @TIDY@ </dev/null >/dev/null 2>&1
 }
@@ -21,6 +25,11 @@ _tmux_mcp_on_prompt() {
     elif [[ -n $_tmux_mcp_outer ]]; then
       _tmux_mcp_mark ${_tmux_mcp_outer}i W
     fi
+    _tmux_mcp_enrol &!
+  else
+    [[ ! -s $_tmux_mcp_notes/log ]] || IFS= builtin read -r log <$_tmux_mcp_notes/log || :
+    # The subshell keeps $! as it was.
+    [[ -p $log/alive || -e $_tmux_mcp_notes/off ]] || ( _tmux_mcp_enrol &! )
   fi
   typeset -gx TMUX_MCP_PROMPT=$_tmux_mcp_token
   typeset -g _tmux_mcp_hidden=
@@ -31,9 +40,6 @@ _tmux_mcp_on_prompt() {
     [[ -z $functions[$name] || $functions[$name] == *_tmux_mcp_hidden* ]] ||
       functions[$name]=$'{\n'$functions[$name]$'\n} always { (( ! $? )) || _tmux_mcp_hidden=1 }'
   done
-
-  [[ ! -s $_tmux_mcp_notes/log ]] || IFS= builtin read -r log <$_tmux_mcp_notes/log
-  [[ -p $log/alive || -e $_tmux_mcp_notes/off ]] || ( _tmux_mcp_enrol &! )
 }
 
 # With the person's own options, which say what is hidden.
