@@ -131,7 +131,7 @@ HIDING = {
     ),
     "fish": (
         "function fish_should_add_to_history; not string match -q '*ignored*' -- $argv; end",
-        [f"{SECRET} ignored", "set -g fish_private_mode 1", SECRET, "set -e fish_private_mode"],
+        [f"{SECRET} ignored", "# a comment", "set -g fish_private_mode 1", SECRET, "set -e fish_private_mode"],
         ["set -g fish_private_mode 1"],
     ),
 }
@@ -173,6 +173,7 @@ def test_an_inner_shell_s_commands_are_not_the_output_of_the_outer(opened, enter
     jobs = listed(agent)
     assert [command for command, _, _ in jobs] == [inner, "echo inner", "exit 4", f"exec {inner}", "echo new"]
     assert (jobs[0][1], jobs[1][1:], jobs[4][1:]) == (4, (0, "inner"), (0, "new"))
+    assert agent("tmux_read_output", job=1).facts["lost"] == "output_of_an_inner_shell"
     assert "secret" not in str(jobs) and not agent("tmux_list_jobs", running=True).json
 
 
@@ -217,6 +218,15 @@ def test_commands_outlast_their_pane_and_their_tmux(opened, enter, tmux, agent, 
     tmux.stop_and_wait()
     until(lambda: not list(stored.glob("output/pane-*")))
     assert listed(agent) == [("seq 50000 | tail -n 2; false", 1, "49999\n50000")]
+
+
+def test_a_command_that_its_pane_cut_short_says_so(opened, tmux, agent):
+    pane, _ = opened(), tmux.shell()
+    tmux.type(pane, HELD)
+    tmux.shows(pane, "\nearly")
+    tmux("kill-pane", "-t", pane)
+    (job,) = agent("tmux_list_jobs").json
+    assert (job["status"], agent("tmux_read_output", job=job["job"]).text) == ("pane_exited", "early")
 
 
 @each_shell

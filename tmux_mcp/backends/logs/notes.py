@@ -21,6 +21,7 @@ USUAL_HOME = ".local/state/tmux-mcp/output"  # under the home folder on every sy
 
 _NOTE = re.compile(r"(.*/shell-(\d+x\d+))/(\d+)")
 _TOKEN = re.compile(r"\d+x\d+_\d+")
+_OF_OUTPUT = (".old", ".out")
 _OF_LISTS = ("about", "sessions", "*[0-9]", "*.more", "*.end")
 
 
@@ -94,10 +95,10 @@ class Notes:
         wanted = [(folder, each) for each in ("about", "sessions", name, f"{name}.more", f"{name}.end")]
         return next(_notes_among(await self._files.fetch(wanted)), None)
 
-    async def output(self, path: str) -> bytes:
-        folder, _, name = path.rpartition("/")
-        files = await self._files.fetch([(folder, f"{name}.old"), (folder, f"{name}.out")])
-        return b"".join(files[each].data for each in (f"{path}.old", f"{path}.out") if each in files)
+    async def outputs(self, paths: Sequence[str]) -> list[bytes]:
+        places = [path.rpartition("/") for path in paths]
+        files = await self._files.fetch([(folder, name + part) for folder, _, name in places for part in _OF_OUTPUT])
+        return [b"".join(files[path + part].data for part in _OF_OUTPUT if path + part in files) for path in paths]
 
     async def sifted(self, log: str) -> Sifted:
         files = await self._files.fetch([(log, "sifting"), (log, "sifted")])

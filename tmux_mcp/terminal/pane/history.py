@@ -124,13 +124,14 @@ class History:
     def ended(self, job: Job) -> None:
         """Stores the result, off the path of the reply. Until then, the pane's log has it."""
         if job.id in self._unfinished:
-            self._in_background(self._store_result(job, timing.AFTER_REPLY))
+            self._in_background(self._store_result(job))
 
-    async def store_now(self, job: Job, record: "Record") -> None:
-        """For a job from `job_of` that has ended."""
+    async def store_now(self, job: Job, record: "Record", note: "Note") -> bool:
+        """For a job from `job_of` that has ended. Returns whether its note is no longer needed."""
         self.take_up(job, record)
-        self._in_background(self._store_result(job, 0))
+        self._in_background(self._store_result(job, note))
         await self.flush()
+        return job.id in self._files
 
     async def record(self, number: int) -> "Record | None":
         record, known = await self.store.get(number), self._jobs.find(number)
@@ -203,14 +204,15 @@ class History:
         if "store" in vars(self):
             self.store.close()
 
-    async def _store_result(self, job: Job, delay: float) -> None:
+    async def _store_result(self, job: Job, note: "Note | None" = None) -> None:
+        """A caller that gives the job's note removes it too."""
         from tmux_mcp.terminal.pane.records import output_name, result_of
 
-        await asyncio.sleep(delay)
+        await asyncio.sleep(0 if note else timing.AFTER_REPLY)
         if (beginning := self._unfinished.pop(job.id, None)) is None:
             return
         if job.is_stored and self.place:
-            await self._complete_from_note(job, beginning)
+            await self._complete_from_note(job, beginning, note)
             for session in job.sessions.difference(beginning.sessions):
                 await self._store_session(job, session)
             path = self.store.output_folder / output_name(job)
@@ -228,18 +230,18 @@ class History:
                 self._switch_to(path, job) if is_ours else path.unlink(missing_ok=True)
         if not beginning.note:
             await self._release(beginning.log, beginning.nonce, job.receipt)
-        if shell_of(beginning.nonce) and self.notes:  # typed at a prompt, by the person or an agent
+        if note is None and shell_of(beginning.nonce) and self.notes:  # typed at a prompt, by the person or an agent
             with suppress(TmuxMcpError):
                 await self.notes.remove_for([beginning.nonce])
         if self.place and (job.output.size > MEGABYTE or time.monotonic() > self._sweep_due):
             await self._sweep()
 
-    async def _complete_from_note(self, job: Job, beginning: "Beginning") -> None:
+    async def _complete_from_note(self, job: Job, beginning: "Beginning", note: "Note | None") -> None:
         """The shell may have noted more since the job got its id."""
         from tmux_mcp.terminal.pane.records import stored_command
 
         with suppress(TmuxMcpError):
-            if beginning.note and self.notes and (note := await self.notes.at(beginning.note)):
+            if beginning.note and self.notes and (note := note or await self.notes.at(beginning.note)):
                 job.sessions.update(note.sessions)
                 if note.exit_code is not None:
                     job.exit_code, job.ended_at = note.exit_code, note.ended

@@ -18,6 +18,7 @@ from tmux_mcp.terminal.shell.markers import Kind, Marker, MarkerReader
 
 _PIECE_BYTES = 1 << 19
 _ATTEMPTS = 3
+_NOTES_AT_ONCE = 50  # each question costs a round trip under --ssh
 
 
 async def import_notes(history: History, notes: Notes, found: list[Note], pane: Pane | None, idle: PaneStream) -> None:
@@ -29,18 +30,30 @@ async def import_notes(history: History, notes: Notes, found: list[Note], pane: 
     ours = [note for note in found if _is_of(note, history.place, pane)]
     fresh = [note for note in ours if note.ended is None or note.ended >= oldest]
     spent = [note.token for note in ours if note.ended is not None and note.ended < oldest]
+    ended = []
     for note, record in zip(fresh, await history.number(fresh), strict=True):
-        if note.ended is None:
-            continue
-        if record.result or not record.beginning.note:  # or an agent typed it
+        if note.ended is not None and (record.result or not record.beginning.note):  # or an agent typed it
             spent.append(note.token)
-        elif not history.knows(record.id):
-            job = await rebuilt(history, idle, record, may_lag=True)
-            if job.ended and job.exit_code is not None and not history.knows(record.id):
-                await history.store_now(job, record)
-            else:
-                job.output.discard()
+        elif note.exit_code is not None and not history.knows(record.id):
+            ended.append((note, record))
     await notes.remove_for(spent)
+    for start in range(0, len(ended), _NOTES_AT_ONCE):
+        await _store(history, notes, ended[start : start + _NOTES_AT_ONCE], idle)
+
+
+async def _store(history: History, notes: Notes, ended: list[tuple[Note, Record]], idle: PaneStream) -> None:
+    """One whose end has yet to reach the log is left for a watch on its pane."""
+    outputs, stored = await notes.outputs([note.path for note, _ in ended]), []
+    for (note, record), output in zip(ended, outputs, strict=True):
+        job = await _from_note(history, record, note, output)
+        if not job.ended:
+            job.output.discard()
+            job = await rebuilt(history, idle, record, may_lag=True)
+        if not job.ended or history.knows(record.id):
+            job.output.discard()
+        elif await history.store_now(job, record, note):
+            stored.append(note.token)
+    await notes.remove_for(stored)
 
 
 async def rebuilt(history: History, stream: PaneStream, record: Record, *, may_lag: bool = False) -> TypedJob:
@@ -62,23 +75,31 @@ async def rebuilt(history: History, stream: PaneStream, record: Record, *, may_l
 async def _read(
     history: History, notes: Notes, stream: PaneStream, record: Record, offset: int, may_lag: bool
 ) -> TypedJob:
-    job, began = history.job_of(record), record.beginning
-    assert isinstance(job, TypedJob) and began.note
-    note = await notes.at(began.note)
-    job.noted_code = note.exit_code if note else None
-    job.apply(Replaying(True))
-    await _feed(job, await notes.output(began.note))
-    if began.log is None:
-        job.apply(Gap(Loss.PIPE_TAKEN))
-    elif not job.ended:
+    began = record.beginning
+    assert began.note
+    note, (output,) = await notes.at(began.note), await notes.outputs([began.note])
+    job = await _from_note(history, record, note, output)
+    if began.log and not job.ended:
         await stream.replay(began.log, offset, job.apply, lambda: job.ended)
     is_followed = stream.log is not None and stream.log.folder == began.log
-    if note is None or note.ended is not None:
-        is_due = began.log is not None and (is_followed or (may_lag and job.lost == Loss.LAGS))
-        if note is None or (note.exit_code is not None and not is_due):
-            job.apply(NoMarkComing(at_its_end=True))
+    is_due = is_followed or (may_lag and job.lost == Loss.LAGS)
+    if note is None or (note.exit_code is not None and not is_due):
+        job.apply(NoMarkComing(at_its_end=True))
     if not job.has_seen_its_start and time.time() - began.started > timing.LOG_PATIENCE:
         job.apply(Gap(Loss.NOT_KEPT))
+    return job
+
+
+async def _from_note(history: History, record: Record, note: Note | None, output: bytes) -> TypedJob:
+    job = history.job_of(record)
+    assert isinstance(job, TypedJob)
+    job.noted_code = note.exit_code if note else None
+    job.apply(Replaying(True))
+    await _feed(job, output)
+    if record.beginning.log is None:
+        job.apply(Gap(Loss.PIPE_TAKEN))
+        if job.noted_code is not None:
+            job.apply(NoMarkComing(at_its_end=True))
     return job
 
 

@@ -8,6 +8,8 @@ from tmux_mcp.terminal.pane.events import Loss
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.shell.hooks import shell_of
 
+_INNER_SHELL = "output_of_an_inner_shell"
+
 
 class TypedJob(Job):
     """Takes only output that is known to be its own, as the rest may be that of a command which the person hid."""
@@ -30,7 +32,7 @@ class TypedJob(Job):
                     self.has_seen_its_start, self.lost = True, None  # what was missing came before it
                 super().apply(event)
             case events.Paused(nonce) if nonce == f"{token}i":
-                self._is_in_inner_shell = True
+                self._is_in_inner_shell, self.lost = True, self.lost or _INNER_SHELL
             case events.Prompt(later) if (prompts := _prompts_since(token, later)) > 0:
                 if prompts > 1 and self.lost:  # its end was in a gap, and so what followed was another's
                     self.output.discard()

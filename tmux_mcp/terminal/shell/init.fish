@@ -29,8 +29,10 @@ function _tmux_mcp_on_prompt
   test -p "$log/alive"; or test -e $_tmux_mcp_notes/off; or _tmux_mcp_enrol '&'
 end
 
+# A comment counts too, as it would seem to have the status of the command before.
 function _tmux_mcp_is_hidden
   string match -q -- ' *' $argv[1]; or test -n "$fish_private_mode"; and return
+  string match -qr -- '^(\s*+#.*+)++\s*$' $argv[1]; and return
   set -q fish_history; and test -z "$fish_history"; and return
   functions -q fish_should_add_to_history; and not fish_should_add_to_history $argv[1]
 end
