@@ -85,7 +85,7 @@ def test_files_are_private(start, state, pane):
 def test_the_command_line_lists_and_forgets_and_ids_are_not_reused(start, cli, state, pane):
     with start() as agent:
         agent.run(pane, "echo private-words; false")
-    assert cli("jobs").output.split("\n")[1].split()[::3][:2] == ["1", "finished"]
+    assert cli("jobs").output.split("\n")[1].split()[::4][:2] == ["1", "finished"]
     assert json.loads(cli("jobs", "--json").output)["command"] == "echo private-words; false"
     assert cli("call", "tmux_read_output", "job=1").output.endswith("\nprivate-words\n")
     with start() as agent:
@@ -168,11 +168,13 @@ def test_a_version_1_store_opens(start, state, reach):
             "PRAGMA user_version = 1; CREATE TABLE jobs (id INTEGER PRIMARY KEY AUTOINCREMENT, owner, place, pane_id,"
             " session, server_pid, server_started, pane_pid, shell_pid, command, cwd, started, nonce, ending, prompt,"
             " alternate_screen, log, log_offset, receipt, keep, later_sessions, status, exit_code, ended, has_run,"
-            " overran, lost, dropped_frames, lost_lines, lost_bytes, lines, bytes, output, expires)"
+            " overran, lost, dropped_frames, lost_lines, lost_bytes, lines, bytes, output, expires, note,"
+            " outer_prompt)"
         )
         old.execute(
             "INSERT INTO jobs VALUES (5, '', ?, '%1', 'work', 1, 1, 2, 2, 'make', '/', 1e9, 'abcd', 'NONE', '$ ', 0,"
-            " '/x', 0, NULL, 60, '', 'finished', 2, 1e9, 1, 0, NULL, 0, 0, 0, 2, 8, 'job-5-00000000.txt', 1e11)",
+            " '/x', 0, NULL, 60, '', 'finished', 2, 1e9, 1, 0, NULL, 0, 0, 0, 2, 8, 'job-5-00000000.txt', 1e11,"
+            " NULL, '')",
             [reach["socket"]],
         )
     with start() as agent:
