@@ -2,7 +2,7 @@ BIN := $(CURDIR)/.venv/bin
 TOOLS := $(CURDIR)/.tools
 PEER := libtmux-mcp==0.1.0a22
 
-.PHONY: demo test lint bench soak bundle docs constraints
+.PHONY: demo test lint bench shells soak bundle docs constraints
 
 demo: .venv/ready
 	@scripts/install-programs tmux
@@ -28,6 +28,12 @@ bench: .venv/ready $(TOOLS)/peer/bin/libtmux-mcp
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.remote
 	$(BIN)/python -m benchmarks.classifier
+
+shells: .venv/ready
+	@scripts/install-programs tmux zsh fish dash tcsh ssh sshd
+	@scripts/install-shells || true
+	@scripts/install-setups
+	$(BIN)/python -m benchmarks.shells $(ARGS)
 
 soak: .venv/ready
 	@scripts/install-programs tmux

@@ -29,6 +29,8 @@ class PrivateTmux:
             "TMUX_TMPDIR": str(self.home),
             "TMPDIR": str(self.home / "tmp"),
             "TMUX_MCP_SOCKET_NAME": "private",
+            "CMUX_SOCKET_PATH": str(self.home / "cmux"),
+            "WEZTERM_UNIX_SOCKET": str(self.home / "wezterm"),
             "LIBTMUX_SOCKET": "private",
             "PYTHONWARNINGS": "ignore",
             "FASTMCP_LOG_LEVEL": "ERROR",

@@ -97,7 +97,7 @@ class Agent:
 
 
 @contextmanager
-def _connected(session):
+def connected(session):
     with start_blocking_portal() as portal:
         entered = portal.wrap_async_context_manager(session)
         client = entered.__enter__()
@@ -116,7 +116,7 @@ def in_process(gate, mode="legacy", **options):
         finally:
             await gate.close()
 
-    return _connected(session())
+    return connected(session())
 
 
 def over_stdio(*arguments, command=(sys.executable, "-m", "tmux_mcp"), env=None, mode="legacy", **options):
@@ -125,4 +125,4 @@ def over_stdio(*arguments, command=(sys.executable, "-m", "tmux_mcp"), env=None,
     parameters = mcp.StdioServerParameters(
         command=command[0], args=[*command[1:], *arguments], env=private | (env or {}), cwd=os.environ["HOME"]
     )
-    return _connected(mcp.Client(parameters, mode=mode, **options))
+    return connected(mcp.Client(parameters, mode=mode, **options))

@@ -1,0 +1,1 @@
+$env.config.show_banner = false

@@ -1,0 +1,1 @@
+set prompt='me@box% ' history=100

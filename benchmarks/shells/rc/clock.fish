@@ -1,0 +1,3 @@
+function fish_right_prompt
+  date +%T
+end

@@ -1,0 +1,3 @@
+echo 'export PROJECT=here' >~/.envrc
+direnv allow ~
+eval "$(direnv hook zsh)"

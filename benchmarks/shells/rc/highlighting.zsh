@@ -1,0 +1,1 @@
+source /usr/share/zsh-syntax-highlighting/zsh-syntax-highlighting.zsh

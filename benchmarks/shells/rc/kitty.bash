@@ -1,0 +1,2 @@
+KITTY_SHELL_INTEGRATION=enabled
+source /usr/lib/kitty/shell-integration/bash/kitty.bash

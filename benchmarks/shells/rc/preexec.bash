@@ -1,0 +1,1 @@
+PS0+='$(history 1 >>~/preexec.log)'

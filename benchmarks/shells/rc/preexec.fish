@@ -1,0 +1,3 @@
+function note_command --on-event fish_preexec
+  printf '%s\n' $argv >>~/preexec.log
+end

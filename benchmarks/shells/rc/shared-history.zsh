@@ -1,0 +1,1 @@
+setopt share_history extended_history hist_ignore_all_dups hist_ignore_space hist_verify

@@ -1,0 +1,2 @@
+starship init fish | source
+enable_transience

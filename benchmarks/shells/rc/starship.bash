@@ -1,0 +1,1 @@
+eval "$(starship init bash)"

@@ -1,0 +1,1 @@
+set -u -o noclobber -o pipefail

@@ -1,0 +1,1 @@
+setopt no_unset no_clobber warn_create_global ksh_arrays extended_glob correct
