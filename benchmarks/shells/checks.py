@@ -34,7 +34,7 @@ class Trial:
             twin.enter(command)
         self._same("screen", seat.screen, twin.screen)
         if self._setup.has_preexec:
-            self._same("preexec", lambda: _entries(seat, "preexec.log"), lambda: _entries(twin, "preexec.log"))
+            self._same("preexec", lambda: _seen_by_preexec(seat), lambda: _entries(twin, "preexec.log"))
         if self._language.has_editor:
             recalled = [_recalled(each) for each in (seat, twin)]
             self._note("Up", recalled[0] == recalled[1], f"{recalled[0]}\n-- and when typed --\n{recalled[1]}")
@@ -100,6 +100,11 @@ class Trial:
 def _entries(seat: Seat, name: str) -> str:
     """Without their numbers."""
     return re.sub(r"(?m)^ *\d+ +", "", seat.read(name))
+
+
+def _seen_by_preexec(seat: Seat) -> str:
+    """Without the line that brings the hooks, which has to be entered like any other."""
+    return re.sub(r"\A.*\beval\b.*\n", "", _entries(seat, "preexec.log"))
 
 
 def _recalled(seat: Seat) -> list[str]:

@@ -46,11 +46,10 @@ class Seat:
         return "\n".join(re.sub(" +", " ", _TIMES.sub("", row)).rstrip() for row in rows).strip()
 
     def settled_screen(self) -> str:
-        shown, since, give_up = self.screen(), time.monotonic(), time.monotonic() + _PATIENCE
-        while time.monotonic() < min(since + _STILL, give_up):
-            time.sleep(0.05)
-            if (now := self.screen()) != shown:
-                shown, since = now, time.monotonic()
+        before, shown, give_up = None, self.screen(), time.monotonic() + _PATIENCE
+        while shown != before and time.monotonic() < give_up:
+            time.sleep(_STILL)
+            before, shown = shown, self.screen()
         return shown
 
     def read(self, name: str) -> str:
@@ -69,7 +68,7 @@ def comes_true(condition: Callable[[], object], seconds: float = 5) -> bool:
     while not condition():
         if time.monotonic() > give_up:
             return False
-        time.sleep(0.03)
+        time.sleep(0.1)
     return True
 
 

@@ -13,7 +13,7 @@ import httpx2
 import mcp
 from mcp.client.streamable_http import streamable_http_client
 
-from tests.support.agent import _connected
+from tests.support.agent import connected
 from tests.support.tmux import until
 
 SERVER = [sys.executable, "-m", "tmux_mcp"]
@@ -52,7 +52,7 @@ class Served:
             ):
                 yield client
 
-        return _connected(session())
+        return connected(session())
 
     def client(self, token=ALICE):
         """For plain requests."""
