@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import Protocol
 
 from tmux_mcp.model import Pane
+from tmux_mcp.programs.profile import Dialect
 
 SESSION = "agent"
 MAIN = ""  # the name of the pane that a client uses when it names none
@@ -34,6 +35,8 @@ class OwnPane:
 
 class OwnPanes(Protocol):
     """Finds, makes and looks after the panes that clients have to themselves."""
+
+    launchers: Mapping[Dialect, str]  # `sh` code that may change "$@", the command that is about to start such a shell
 
     def known(self, client: str) -> Mapping[str, OwnPane]:
         """By name, from memory. They may have closed since."""

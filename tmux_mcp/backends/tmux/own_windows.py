@@ -15,9 +15,10 @@ from tmux_mcp.backends.tmux.claims import claims
 from tmux_mcp.backends.tmux.formats import PANE, RecordFormat
 from tmux_mcp.backends.tmux.layout import Caller
 from tmux_mcp.backends.tmux.locate import client_environment
-from tmux_mcp.backends.tmux.own_shell import shell_command
+from tmux_mcp.backends.tmux.own_shell import launcher_variables, shell_command
 from tmux_mcp.errors import Ability, BadInput, NotFound, Step, TmuxMcpError
 from tmux_mcp.model import Pane, one_line
+from tmux_mcp.programs.profile import Dialect
 
 if TYPE_CHECKING:
     from tmux_mcp.backends.tmux.server import TmuxServer
@@ -67,6 +68,7 @@ class OwnWindows:
 
     def __init__(self, call: Caller, environ: Mapping[str, str]) -> None:
         self._call, self._environ = call, environ
+        self.launchers: Mapping[Dialect, str] = {}
         self._locks: dict[str, int] = {}  # by client
         self._known: dict[str, dict[str, OwnPane]] = {}
         self._is_local = True
@@ -233,11 +235,12 @@ class OwnWindows:
         default_command, login_shell, tmux_path, *listings = answers
         path = environment.chosen_path(client_environment(self._environ)) if self._is_local else None
         variables = self._variables | environment.FOR_AGENTS | {environment.PATH_CARRIER: path or tmux_path}
+        variables |= launcher_variables(self.launchers)
         unset = environment.withheld_in("\n".join(listings))
         respawn: script.Command = [
             *("respawn-pane", "-k", "-t", pane.id, *_in_folder(folder)),
             *(word for name, value in variables.items() for word in ("-e", os.fsencode(f"{name}={value}"))),
-            *shell_command(default_command, login_shell, unset, keep_path=path is not None),
+            *shell_command(default_command, login_shell, unset, keep_path=path is not None, launchers=self.launchers),
         ]
         marks = [_set(pane.id, _VARIABLES, self._fingerprint), _set(pane.id, _KEPT, "")]
         look = ["display-message", "-p", "-t", pane.id, PANE.text]

@@ -13,6 +13,7 @@ from tmux_mcp.terminal import targets, timing
 from tmux_mcp.terminal.job_lookup import find_job, running_jobs
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.screen.state import Activity
+from tmux_mcp.terminal.shell.launchers import launchers
 from tmux_mcp.terminal.terminal import Terminal
 
 _RUN_FIRST = Step("get a pane of your own by running a command with ", Ability.RUN, otherwise="")
@@ -32,6 +33,8 @@ class NewPane:
 def own_panes(term: Terminal) -> OwnPanes | None:
     """None on a back end that has none."""
     panes: OwnPanes | None = getattr(term.backend, "own_windows", None)
+    if panes:
+        panes.launchers = launchers()
     return panes
 
 
