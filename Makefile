@@ -21,12 +21,13 @@ lint: .venv/ready
 	$(BIN)/lint-imports
 
 bench: .venv/ready $(TOOLS)/peer/bin/libtmux-mcp
-	@scripts/install-programs tmux ssh sshd
+	@scripts/install-programs tmux zsh fish ssh sshd
 	$(BIN)/python -m benchmarks.compare $(TOOLS)/peer/bin/libtmux-mcp $(CHART)
 	$(BIN)/python -m benchmarks.load $(TOOLS)/peer/bin/libtmux-mcp
 	$(BIN)/python -m benchmarks.policy
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.remote
+	$(BIN)/python -m benchmarks.hooks $(OTHER)
 	$(BIN)/python -m benchmarks.classifier
 
 shells: .venv/ready

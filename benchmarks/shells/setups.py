@@ -64,8 +64,12 @@ def _each(shell: str, language: Language, *choices: str, program: str = "") -> l
 
 
 SETUPS = [
-    *_each("bash", BASH, "vi", "starship", "direnv", "kitty", "powerline", "rebuilt", "title", "shared-history"),
-    Setup("bash", "bash", BASH, ("strict",)),
+    *_each(
+        "bash",
+        BASH,
+        *("vi", "starship", "direnv", "kitty", "powerline", "rebuilt", "announcing", "title"),
+        *("shared-history", "strict"),
+    ),
     *_each("bash 5.1", BASH),
     *_each("bash 5.0", BASH, "starship"),
     *_each("bash 4.4", BASH, "vi"),
