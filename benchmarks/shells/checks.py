@@ -52,6 +52,7 @@ class Trial:
             self._gives("`$_`", seat, self._language.last_argument, (0, "made"))
 
     def _unfinished_input(self, seat: Seat, when: str) -> None:
+        seat.settled_screen()
         seat.type(_HALF_A_LINE)
         self._refuses(f"half-typed line{when}", seat)
         if self._language.unfinished:

@@ -30,6 +30,10 @@ class Seat:
     def run(self, command: str) -> Reply:
         return self.agent.attempt("tmux_run_command", pane_id=self.pane, command=command, timeout=_PATIENCE)
 
+    def is_reading(self) -> bool:
+        """Whether a prompt has been drawn under all else."""
+        return self.tmux("display-message", "-p", "-t", self.pane, "#{cursor_x}") != "0"
+
     def type(self, text: str) -> None:
         self._send("-l", "--", text)
 
@@ -42,10 +46,11 @@ class Seat:
 
     def screen(self) -> str:
         """Without what differs between two shells that did the same: times, and the home folder's name."""
-        rows = self.tmux("capture-pane", "-p", "-S", "-", "-t", self.pane).replace(self.home.name, "HOME").split("\n")
+        rows = self.tmux("capture-pane", "-p", "-t", self.pane).replace(self.home.name, "HOME").split("\n")
         return "\n".join(re.sub(" +", " ", _TIMES.sub("", row)).rstrip() for row in rows).strip()
 
     def settled_screen(self) -> str:
+        comes_true(self.is_reading, seconds=2)
         before, shown, give_up = None, self.screen(), time.monotonic() + _PATIENCE
         while shown != before and time.monotonic() < give_up:
             time.sleep(_STILL)
@@ -84,7 +89,7 @@ def new_seat(tmux: PrivateTmux, agent: Agent, setup: Setup, relay: str) -> Itera
     pane = tmux("new-session", "-dP", "-x", "100", "-y", "40", "-F", "#{pane_id}", "sh", "-c", command)
     seat = Seat(tmux, agent, pane, home)
     try:
-        comes_true(lambda: seat.screen() and not seat.screen().split("\n")[-1].startswith("direnv:"), _PATIENCE)
+        comes_true(seat.is_reading, _PATIENCE)
         seat.settled_screen()
         yield seat
     finally:

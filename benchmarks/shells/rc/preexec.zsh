@@ -1,2 +1,2 @@
-note_command() { print -r -- "$1" >>~/preexec.log }
+note_command() { print -r -- "$1" >>|~/preexec.log }
 preexec_functions+=(note_command)

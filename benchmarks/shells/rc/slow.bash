@@ -1,0 +1,1 @@
+PROMPT_COMMAND="sleep 0.2"

@@ -1,0 +1,1 @@
+precmd() { sleep 0.2 }
