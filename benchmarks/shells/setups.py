@@ -77,7 +77,7 @@ SETUPS = [
         "zsh",
         ZSH,
         *("vi", "starship", "direnv", "kitty", "powerline", "autosuggestions", "highlighting", "autopair"),
-        *("transient", "clock", "slow", "shared-history", "strict", "vi starship direnv autosuggestions highlighting"),
+        *("transient", "clock", "slow empty-enter", "shared-history", "strict", "vi starship direnv autosuggestions highlighting"),
     ),
     *_each("zsh 5.8", ZSH),
     *_each("zsh 5.6", ZSH),
