@@ -10,7 +10,7 @@ class Language:
     suffix: str  # of its files in rc/
     start_up_file: str
     loop: str = "for n in 1 2; do\n  echo row$n\ndone"
-    bang_and_hash: str = 'echo "a!b" c#d # comment'
+    bang_and_hash: str = "echo \"a!b\" 'c#d' # comment"
     last_argument: str | None = "echo $_"
     save_history: str | None = None
     unfinished: str | None = "touch theirs &&"
