@@ -1,4 +1,4 @@
-"""Prints a row for each set-up, and fails if any check does."""
+"""Prints a row for each set-up, and fails on a fault that docs/shells.md does not list."""
 
 import argparse
 import re
@@ -11,10 +11,21 @@ from benchmarks.shells.matrix import trials
 from benchmarks.shells.setups import SETUPS
 from tests.support.sshd import running_sshd
 
+_DOCS = Path(__file__).parents[2] / "docs/shells.md"
+
 
 def cell(trial: Trial) -> str:
     score = f"{len(trial.checked) - len(trial.faults)}/{len(trial.checked)}"
     return f"{score}, not {', '.join(trial.faults)}" if trial.faults else score
+
+
+def documented_cells(name: str) -> list[str]:
+    row = re.search(rf"(?m)^\| {re.escape(name)} \|(.*)\|(.*)\|$", _DOCS.read_text())
+    return list(row.groups()) if row else ["", ""]
+
+
+def is_as_documented(trial: Trial, documented: str) -> bool:
+    return trial.faults.keys() <= set(documented.strip().partition(", not ")[2].split(", "))
 
 
 def main() -> int:
@@ -29,7 +40,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder, running_sshd(Path(folder)) as config:
         for setup, both in trials(installed, ["", f"ssh -F {config} -t box {{}}"], options.at_once):
             print(f"| {setup.name} | {' | '.join(map(cell, both))} |", flush=True)
-            failed |= any(trial.faults for trial in both)
+            failed |= not all(map(is_as_documented, both, documented_cells(setup.name)))
     if missing := [setup.name for setup in chosen if setup not in installed]:
         print(f"\nNot installed: {'; '.join(missing)}")
     return int(failed)
