@@ -23,6 +23,14 @@ class KeysAndText(bytes):
         whole.parts = parts
         return whole
 
+    @classmethod
+    def of(cls, strokes: Sequence[bytes]) -> bytes:
+        """Joins strokes, of which some may be of this class."""
+        if not any(isinstance(stroke, cls) for stroke in strokes):
+            return b"".join(strokes)
+        each = (stroke.parts if isinstance(stroke, cls) else (stroke,) for stroke in strokes)
+        return cls(*(part for parts in each for part in (*parts, *[b""] * (len(parts) % 2))))
+
 
 class Tap(Protocol):
     """A live copy of everything that a pane prints."""

@@ -1,6 +1,6 @@
 """Lists every interactive program that is known by name. To add a program, add one entry."""
 
-from tmux_mcp.programs.profile import Dialect, Kind, Language, Profile
+from tmux_mcp.programs.profile import Blocks, Dialect, Kind, Language, Profile
 
 SHELLS = (
     Profile(Kind.SHELL, "sh, dash, ash", Language.SHELL, dialect=Dialect.POSIX, line_editor=False),
@@ -50,10 +50,22 @@ REPLS = (
         "python, pypy, ipython, bpython, py",
         Language.SCRIPT,
         prompt=r">>>|\.\.\.|In \[\d+\]:",
-        vague_prompt=r">>>>|\s*\.\.\.:|ipdb>",
+        vague_prompt=r">>>>|\s*\.\.\.:",
         own_language=True,
+        more_prompt=r"\.\.\.|\s*\.\.\.:",
+        blocks=Blocks.PYTHON,
+        quotes_keys=True,
     ),
-    Profile(Kind.REPL, "node, nodejs", Language.SCRIPT, vague_prompt=">|debug>", own_language=True),
+    Profile(
+        Kind.REPL,
+        "node, nodejs",
+        Language.SCRIPT,
+        vague_prompt=r">|debug>|\.\.\.+|\|",
+        own_language=True,
+        more_prompt=r"\.\.\.+|\|",
+        greeting="Welcome to Node.js",
+        block_frame=(".editor", "\x04"),
+    ),
     Profile(Kind.REPL, "deno", Language.SCRIPT, own_language=True),
     Profile(Kind.REPL, "bun", Language.SCRIPT, own_language=True),
     Profile(
@@ -61,8 +73,11 @@ REPLS = (
         "ruby, irb, pry",
         Language.SCRIPT,
         prompt=r"irb\(\S*\):[\d:]+[>*]|\[\d+\] pry\(\S*\)[>*]",
-        vague_prompt=r"irb.*[>*]|.*pry\(.*[>*]",
+        vague_prompt=r"""irb.*[>*"'/\]]|.*pry\(.*[>*]""",
         own_language=True,
+        more_prompt=r"""irb.*(?:[*"'/\]]|:\d+:[1-9]\d*>)|.*pry\(.*\*""",
+        block_frame=("begin", "end\n"),
+        quotes_keys=True,
     ),
     Profile(Kind.REPL, "tsx, ts-node", Language.SCRIPT),
     Profile(Kind.REPL, "lua", Language.SCRIPT, prompt="lua>"),
@@ -79,6 +94,9 @@ REPLS = (
         vague_prompt=r"\S+[=-][*!?]?[#>]|[\w.-]+[$*][*!?]?#|!\?>",
         exit_words=r"\\q\s*\n",
         own_language=True,
+        more_prompt=r"""\w[\w.-]*['"($*-][*!?]?[#>](?<!=\*[#>])""",
+        blocks=Blocks.BY_LINE,
+        quotes_keys=True,
     ),
     Profile(
         Kind.REPL,
@@ -87,6 +105,9 @@ REPLS = (
         prompt=r"""mysql>|(?:MariaDB|MySQL) \[.*\]>| +(?:[-'"`]|/\*)>""",
         vague_prompt="->",
         own_language=True,
+        more_prompt=r""" *(?:[-'"`]|/\*)>""",
+        blocks=Blocks.BY_LINE,
+        quotes_keys=True,
     ),
     Profile(
         Kind.REPL,
@@ -95,6 +116,9 @@ REPLS = (
         prompt=r"sqlite>|duckdb>| +\.\.\.>",
         vague_prompt=r"""(?:[('"`\[/][ x\d*]*)?\.\.\.>""",
         own_language=True,
+        more_prompt=r".*\.\.\.>",
+        blocks=Blocks.BY_LINE,
+        quotes_keys=True,
     ),
     Profile(Kind.REPL, "clickhouse-client, clickhouse, sqlcmd, cockroach, snowsql, usql", Language.SQL),
     Profile(Kind.REPL, "cqlsh", Language.SQL, prompt=r"(?:\w+@)?cqlsh(?::\w+)?>"),
@@ -108,6 +132,8 @@ REPLS = (
         r"(?:\[\d+\])?(?:\((?:TX|subscribed mode)\))*>",
         vague_prompt="lua debugger>",
         own_language=True,
+        blocks=Blocks.BY_LINE,
+        drops_tabs=True,
     ),
     Profile(
         Kind.REPL,
@@ -116,7 +142,13 @@ REPLS = (
         prompt=r"(?:[\w-]+ )*\[(?:direct: \w+|primary|secondary|mongos)\] [\w-]+>|[\w-]+:(?:PRIMARY|SECONDARY)>",
         own_language=True,
     ),
-    Profile(Kind.REPL, "gdb, lldb, pdb", vague_prompt=r"\([A-Za-z+]*db\+*\)|gef>|pwndbg>"),
+    Profile(
+        Kind.REPL,
+        "gdb, lldb, pdb",
+        vague_prompt=r"\([A-Za-z+]*db\+*\)|gef>|pwndbg>|ipdb>",
+        blocks=Blocks.BY_LINE,
+        quotes_keys=True,
+    ),
     Profile(Kind.REPL, "iex, erl", vague_prompt=r"iex.*>|(?:\(\S+@\S+\))?\d+>"),
     Profile(Kind.REPL, "ghci", vague_prompt=r"ghci>|Prelude>|\*Main>"),
     Profile(Kind.REPL, "scala", vague_prompt="scala>"),
@@ -124,7 +156,7 @@ REPLS = (
     Profile(Kind.REPL, "gnuplot", vague_prompt="gnuplot>"),
     Profile(Kind.REPL, "octave", vague_prompt=r"octave:\d+>"),
     Profile(Kind.REPL, "nix repl", vague_prompt="nix-repl>"),
-    Profile(Kind.REPL, "sftp, ftp, lftp", vague_prompt=r"s?ftp>|lftp \S+>"),
+    Profile(Kind.REPL, "sftp, ftp, lftp", vague_prompt=r"s?ftp>|lftp \S+>", blocks=Blocks.BY_LINE),
 )
 
 EDITORS_AND_PAGERS = (

@@ -72,6 +72,17 @@ def is_program_prompt(text: str) -> bool:
     return bool(_any_of("prompt", "vague_prompt").fullmatch(text.removesuffix(" ")))
 
 
+def prompting_with(prompt: str) -> list[Profile]:
+    """The programs that may have shown this whole prompt."""
+    text = prompt.removesuffix(" ")
+    return [each for each in PROFILES if any(p and re.fullmatch(p, text) for p in (each.prompt, each.vague_prompt))]
+
+
+def asks_for_more(prompt: str) -> bool:
+    """Whether a REPL shows this in the middle of a statement."""
+    return bool(_any_of("more_prompt").fullmatch(prompt.rstrip(" ")))
+
+
 def is_continuation_prompt(text: str) -> bool:
     return text.endswith(" ") and bool(_any_of("continuation").fullmatch(text[:-1]))
 

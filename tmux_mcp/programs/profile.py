@@ -42,6 +42,14 @@ class Language(StrEnum):
     EDITOR = "editor"
 
 
+class Blocks(Enum):
+    """How a REPL is given several lines."""
+
+    WHOLE = auto()  # as one paste, if it takes pastes
+    PYTHON = auto()  # likewise, or else with the blank lines that Python's plain prompt needs
+    BY_LINE = auto()  # always, as some of its commands end with their line
+
+
 @dataclass(frozen=True)
 class Profile:
     """Describes one program, or several that behave alike, to both the terminal and the policy.
@@ -56,6 +64,14 @@ class Profile:
     vague_prompt: str = ""  # is no shell's, but may be another program's
     exit_words: str = ""  # a regular expression; what is typed after them goes to the shell
     own_language: bool = False  # known not to hand its input to a shell
+
+    # REPLs
+    more_prompt: str = ""  # those of its prompts that ask for the rest of a statement
+    greeting: str = ""  # starts a row, and tells it from others with the same prompt
+    blocks: Blocks = Blocks.WHOLE
+    block_frame: tuple[str, str] | None = None  # around lines of which one goes on from a line that is complete
+    quotes_keys: bool = False  # Ctrl-V makes the next key text
+    drops_tabs: bool = False  # a tab cannot be typed as text
 
     # Pagers
     status_line: str = ""  # a regular expression to search the last row for

@@ -40,6 +40,7 @@ RELAY_BYTES_PER_SECOND = 50_000  # the least that a script is assumed to travel 
 BURST_PAUSE = 0.15  # longer than the window in which a TUI takes Enter for part of a paste
 INPUT_DRAIN = 2.0  # for a program to read what was typed
 INPUT_DRAIN_POLL = 0.005
+NEXT_LINE = 5.0  # for a REPL's prompt, before the lines that follow are typed ahead
 ANSWER_QUIET = 1.0  # ends the wait for an answer from a program that shows no prompt
 LINE_QUIET, RELAYED_LINE_QUIET = 0.15, 0.5  # after which the screen is taken to show the line being edited
 LINE_SETTLE = 3.0  # the longest wait for that

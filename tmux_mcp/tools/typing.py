@@ -5,6 +5,7 @@ from pydantic import Field
 from tmux_mcp.model import Report, Risk, Status
 from tmux_mcp.terminal import keys
 from tmux_mcp.terminal.input import send
+from tmux_mcp.terminal.input.text import send_text
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import AtWork, Awaiting, Items, Text
 from tmux_mcp.tools.reasons import TYPES
@@ -17,6 +18,9 @@ class SendText(Awaiting, AtWork):
     typed_arguments = ("text",)
     text: Text = Field(description="Typed exactly; key names are not looked for.")
     enter: bool = Field(False, description="Press Enter after the text.")
+    paste: bool | None = Field(
+        None, description="true: as one paste; false: as keys. By default, as the program needs."
+    )
 
     @property
     def strokes(self) -> send.Strokes:
@@ -25,8 +29,10 @@ class SendText(Awaiting, AtWork):
 
 @tool(Risk.EXECUTE, TYPES)
 async def tmux_send_text(term: Terminal, args: SendText) -> Report:
-    """Type text into a REPL, editor or prompt, and get what the pane printed in response."""
-    return await send.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
+    """Type text into a REPL, debugger, editor or prompt, and get the response. A block of code can go as it is;
+    the reply comes at the next prompt.
+    """
+    return await send_text(term, args.target, args.text, args.timeout, args.pattern, enter=args.enter, paste=args.paste)
 
 
 class PressKeys(Awaiting, AtWork):

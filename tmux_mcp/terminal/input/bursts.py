@@ -9,8 +9,11 @@ from dataclasses import dataclass
 
 import anyio
 
+from tmux_mcp.backends.protocol import KeysAndText
 from tmux_mcp.errors import Ability, Refused, Step, TmuxMcpError
 from tmux_mcp.model import Foreground, Pane, Screen
+from tmux_mcp.programs import lookup
+from tmux_mcp.programs.profile import Kind, Language
 from tmux_mcp.terminal import keys, timing
 from tmux_mcp.terminal.output.echo import Echo
 from tmux_mcp.terminal.output.renderer import LineRenderer
@@ -42,8 +45,10 @@ class Delivery:
 
 
 def plan(term: Terminal, pane: Pane, foreground: Foreground | None, strokes: Sequence[bytes]) -> Delivery:
-    previous = term.watch(pane.id).responses.get(term.client)
-    delivery = Delivery(pane, foreground, previous.unsent_line if previous else "", _bursts(strokes, foreground))
+    watch = term.watch(pane.id)
+    previous, at_remote_shell = watch.responses.get(term.client), watch.shell.is_editing
+    bursts = _bursts(strokes, foreground, plain=at_remote_shell)
+    delivery = Delivery(pane, foreground, previous.unsent_line if previous else "", bursts)
     _refuse_overlong_line(pane, foreground, delivery.earlier.encode() + delivery.data)
     return delivery
 
@@ -56,7 +61,7 @@ async def deliver(term: Terminal, deliveries: Mapping[str, Delivery]) -> dict[st
         if not due:
             break
         if step:
-            await _let_them_read(term, [each.pane for each in due.values()])
+            await let_them_read(term, [each.pane for each in due.values()])
         with ExitStack() as held:
             # The answer can arrive before the paste returns, and must wait for the screen that comes with it.
             for pane_id in due:
@@ -107,21 +112,29 @@ def _line_for_shell(term: Terminal, watch: Watch, response: Response, delivery: 
     return SentLine(term.client, delivery.earlier + text[:-1], state, response, log, watch.stream.position)
 
 
-def _bursts(strokes: Sequence[bytes], foreground: Foreground | None) -> list[bytes]:
+def _bursts(strokes: Sequence[bytes], foreground: Foreground | None, *, plain: bool) -> list[bytes]:
     """Splits input where timing carries meaning: before Enter in a TUI, and after Escape."""
-    plain = foreground and (
-        foreground.canonical or (foreground.line_editor and interactive_dialect(foreground.processes[0]))
-    )
-    bursts = [b""]
+    plain |= foreground is not None and (foreground.canonical or _takes_enter_at_once(foreground))
+    bursts: list[list[bytes]] = [[]]
     for before, stroke in zip([b"", *strokes], strokes, strict=False):
         pause = before == keys.ESCAPE or (not plain and keys.ENTER in (before, stroke))
         if pause and before and len(bursts) <= _MOST_PAUSES:
-            bursts.append(b"")
-        bursts[-1] += stroke
-    return bursts
+            bursts.append([])
+        bursts[-1].append(stroke)
+    return [KeysAndText.of(burst) for burst in bursts]
 
 
-async def _let_them_read(term: Terminal, panes: list[Pane]) -> None:
+def _takes_enter_at_once(foreground: Foreground) -> bool:
+    """Only a program that draws its own input box guesses from the timing whether Enter is part of a paste."""
+    process = foreground.processes[0]
+    profile, is_bare = lookup.running_as(process.argv), all(word.startswith("-") for word in process.argv[1:])
+    if profile is None or profile.kind is Kind.REPL:
+        return profile is not None and (is_bare or profile.language is not Language.SCRIPT) and process.started > 0
+    is_shell = foreground.line_editor and interactive_dialect(process) is not None
+    return is_shell or profile.kind in (Kind.EDITOR, Kind.PAGER)
+
+
+async def let_them_read(term: Terminal, panes: list[Pane]) -> None:
     """The pause counts from when the programs have taken the input, however busy they are."""
     give_up = min(time.monotonic() + timing.INPUT_DRAIN, term.deadline)
     while panes and time.monotonic() < give_up:

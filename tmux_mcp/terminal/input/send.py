@@ -1,7 +1,7 @@
 """Types exact text and presses keys."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 import anyio
 
@@ -17,6 +17,7 @@ from tmux_mcp.terminal.wait.loop import Wait
 from tmux_mcp.terminal.wait.rules import Goal
 
 Strokes = Callable[[Pane], Sequence[bytes]]  # arrow keys depend on the pane's mode
+Delivering = Callable[[Watch, Screen], Awaitable[None]]  # types, while the pane's input is locked
 
 
 def text_strokes(text: str, enter: bool) -> Strokes:
@@ -36,19 +37,33 @@ def in_turn(parts: Sequence[Strokes]) -> Strokes:
 async def type_and_answer(
     term: Terminal, target: Target, strokes: Strokes, timeout: float, pattern: Pattern | None
 ) -> Report:
+    return await deliver_and_answer(term, target, _typing(term, strokes), timeout, pattern)
+
+
+async def deliver_and_answer(
+    term: Terminal, target: Target, delivering: Delivering, timeout: float, pattern: Pattern | None
+) -> Report:
     goal = Goal(term.until(timeout), pattern, give_up_when_quiet=None if pattern else timing.ANSWER_QUIET)
     watch = await _watch_for(term, target)
     await watch.take_up_jobs()
     jobs = list(watch.jobs)
-    await _type(term, watch, strokes, look_first=True)
+    await _type(term, watch, delivering, look_first=True)
     return await Wait(term, watch, goal, jobs_in_pane=jobs).run()
 
 
 async def type_only(term: Terminal, target: Target, strokes: Strokes) -> str:
     """Returns the pane's id."""
     watch = await _watch_for(term, target)
-    await _type(term, watch, strokes, look_first=False)
+    await _type(term, watch, _typing(term, strokes), look_first=False)
     return watch.pane_id
+
+
+async def deliver(term: Terminal, watch: Watch, screen: Screen, strokes: Sequence[bytes]) -> None:
+    await (_deliver_vetted if term.vet else _deliver)(term, watch, screen, strokes)
+
+
+def _typing(term: Terminal, strokes: Strokes) -> Delivering:
+    return lambda watch, screen: deliver(term, watch, screen, strokes(screen.pane))
 
 
 async def _watch_for(term: Terminal, target: Target) -> Watch:
@@ -63,7 +78,7 @@ async def _watch_for(term: Terminal, target: Target) -> Watch:
     return watch
 
 
-async def _type(term: Terminal, watch: Watch, strokes: Strokes, *, look_first: bool) -> None:
+async def _type(term: Terminal, watch: Watch, delivering: Delivering, *, look_first: bool) -> None:
     assert watch.checked_for_typing
     with watch.in_use():
         async with watch.input_lock.taken(watch.checked_for_typing, term.deadline):
@@ -73,7 +88,7 @@ async def _type(term: Terminal, watch: Watch, strokes: Strokes, *, look_first: b
                 if look_first or screen is None or not watch.stream.is_open:
                     screen = await term.backend.look(watch.pane_id)
                 with anyio.CancelScope(shield=True):  # text without its Enter would be half done
-                    await (_deliver_vetted if term.vet else _deliver)(term, watch, screen, strokes(screen.pane))
+                    await delivering(watch, screen)
             except NotFound:
                 raise await targets.not_found(term, Target(watch.pane_id)) from None
 
@@ -96,7 +111,7 @@ async def _deliver_vetted(term: Terminal, watch: Watch, screen: Screen, strokes:
 def _cut(strokes: Sequence[bytes], size: int) -> tuple[list[bytes], list[bytes]]:
     before, after = [], []
     for stroke in strokes:
-        before.append(stroke[:size])
+        before.append(stroke if size >= len(stroke) else stroke[:size])
         after.append(stroke[size:])
         size = max(size - len(stroke), 0)
     return list(filter(None, before)), list(filter(None, after))
@@ -119,8 +134,12 @@ def pasted(term: Terminal, pane: Pane, text: str, *, only_if_needed: bool = Fals
     if not term.watch(pane.id).paste_mode.on or (only_if_needed and text.isprintable()):
         return [text.encode()]
     if "\x1b" in text:
-        raise BadInput(
-            "The text has an escape character, which could end the paste early.",
-            next_steps=[Step("remove it"), Step("type the text with ", Ability.SEND_TEXT)],
-        )
+        raise escape_in_paste()
     return [keys.PASTE_START + text.encode() + keys.PASTE_END]
+
+
+def escape_in_paste() -> BadInput:
+    return BadInput(
+        "The text has an escape character, which could end the paste early.",
+        next_steps=[Step("remove it"), Step("type the text as keys with ", Ability.SEND_TEXT)],
+    )

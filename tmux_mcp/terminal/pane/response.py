@@ -7,6 +7,7 @@ from tmux_mcp.model import Screen
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal.output.echo import Echo
 from tmux_mcp.terminal.output.transcript import Transcript
+from tmux_mcp.terminal.pane.dialogue import Dialogue
 from tmux_mcp.terminal.pane.events import Event, Gap, Output
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.screen.state import Activity
@@ -26,6 +27,7 @@ class Response:
     unsent_line: str = ""  # typed and not yet submitted
     job: Job | None = None  # its output comes first; the transcript has what followed it
     streamed: bool = True  # False if the stream has gaps, so that the scrollback must serve
+    dialogue: Dialogue | None = None  # the same without echoes, if the input went to a REPL's prompt
     line_job: Job | None = None  # the command that a hooked shell made of the input; the transcript has it all
     numbering: asyncio.Task[None] | None = None  # gives that job its id
 
@@ -36,8 +38,17 @@ class Response:
         if isinstance(event, Gap) and event.what:
             self.streamed = False
             self.transcript.close()
+            if self.dialogue:
+                self.dialogue.lose_track()
         elif isinstance(event, Output) and self.streamed and (self.job is None or self.job.ended):
             self.transcript.feed(event.data)
+            if self.dialogue:
+                self.dialogue.feed(event.data)
+
+    def discard(self) -> None:
+        self.transcript.discard()
+        if self.dialogue:
+            self.dialogue.answer.discard()
 
 
 class Scanner:

@@ -223,7 +223,7 @@ class Watch:
         self._sent_line = line
         previous, self.responses[client] = self.responses.get(client), recording
         if previous and previous not in self._followed:
-            previous.transcript.discard()
+            previous.discard()
 
     @contextmanager
     def following(self, recording: Response | None) -> Iterator[None]:
@@ -237,7 +237,7 @@ class Watch:
             for each in followed:
                 self._followed.remove(each)
                 if each not in self._live_responses():
-                    each.transcript.discard()
+                    each.discard()
 
     def _live_responses(self) -> set[Response]:
         return {*self.responses.values(), *self._followed}
@@ -281,7 +281,7 @@ class Watch:
             if not self._users:
                 self.end_jobs_with_pane(None)
                 for response in self.responses.values():
-                    response.transcript.discard()
+                    response.discard()
                 self._forget()
                 return
         except TmuxMcpError:

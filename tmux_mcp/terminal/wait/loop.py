@@ -26,6 +26,7 @@ from tmux_mcp.terminal.wait.text import AwaitedText
 logger = logging.getLogger(__name__)
 
 _TIMING = WaitTiming()
+_TAKES_LINES = (Activity.PROMPT, Activity.QUESTION, Activity.SECRET)
 
 
 async def wait_on_job(term: Terminal, job: Job, goal: Goal) -> Report:
@@ -88,7 +89,14 @@ class Wait:
             logger.debug("The wait on %s ended %s after %.3f s: %s", pane_id, done.status, seconds, done.why)
             if self._response and self._response.numbering:
                 await asyncio.wait([self._response.numbering])
-            report = reply(done.status, pane_id, self._job, self._text, self._observation, pane_gone=self._pane_gone)
+            report = reply(
+                done.status,
+                pane_id,
+                self._job,
+                self._text,
+                None if done.rests_on_prompt else self._observation,
+                pane_gone=self._pane_gone,
+            )
             return replace(report, facts=report.facts | {"lost": Loss.LAGS}) if self._lags else report
 
     async def _until_done(self) -> Done:
@@ -99,10 +107,26 @@ class Wait:
             if self._response and (begun := self._response.line_job) and _ends_wait(begun, self._goal):
                 self._job = begun
             step = next_step(self._goal, self._progress(now), now, _TIMING)
-            if isinstance(step, Done) and (not step.rests_on_silence or await self._is_really_silent()):
+            if isinstance(step, Done) and await self._holds(step):
                 return step
             self._check_link()
             await (self._watch.changed(step.until - now) if isinstance(step, Sleep) else self._observe())
+
+    async def _holds(self, done: Done) -> bool:
+        if done.rests_on_prompt:
+            return await self._is_reading()
+        return not done.rests_on_silence or await self._is_really_silent()
+
+    async def _is_reading(self) -> bool:
+        """As far as the terminal tells. If not, the program has only printed something like its prompt."""
+        response = self._response
+        assert response and response.dialogue and response.before
+        chunks, now = self._watch.stream.chunks, await self._term.backend.foreground(response.before.pane, quick=True)
+        if now and (now.unread or (now.canonical and now.reading is False)):
+            if chunks == self._watch.stream.chunks:
+                response.dialogue.doubt_prompt()
+            return False
+        return response.dialogue.prompt is not None
 
     async def _is_really_silent(self) -> bool:
         """False if the log was behind, and has brought more. One that is stuck ends the wait, which then says so."""
@@ -126,6 +150,7 @@ class Wait:
             on_job_alone=self._response is None,
             has_job=job is not None,
             awaits_prompt=self._awaits_prompt(),
+            prompt_is_back=bool(self._response and self._response.dialogue and self._response.dialogue.prompt),
             job_settling=job is not None and job.phase in (Phase.STARTING, Phase.SETTLING),
             job_status=job.status if job else None,
             streamed=streamed,
@@ -136,8 +161,8 @@ class Wait:
         response, last = self._response, self._observation
         if not (response and last and last.state.activity is Activity.BUSY):
             return False
-        entered = response.activity_before is Activity.PROMPT and response.echo.typed.endswith(("\r", "\n"))
-        return response.line_job is not None or (entered and not last.state.relayed)
+        entered = response.activity_before in _TAKES_LINES and response.echo.typed.endswith(("\r", "\n"))
+        return bool(response.line_job or response.dialogue) or (entered and not last.state.relayed)
 
     async def _observe(self) -> None:
         began, previous = time.monotonic(), self._observation

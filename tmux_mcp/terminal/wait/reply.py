@@ -1,9 +1,12 @@
 """Builds the reply of a wait that is over."""
 
 from tmux_mcp.model import Facts, Report, Status
+from tmux_mcp.programs import lookup
 from tmux_mcp.terminal.output.clipping import clip
 from tmux_mcp.terminal.pane.events import Loss, Reported
 from tmux_mcp.terminal.pane.job import Job
+from tmux_mcp.terminal.pane.response import Response
+from tmux_mcp.terminal.screen import prompts, repls, unfinished
 from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.wait.text import AwaitedText
 
@@ -29,7 +32,22 @@ def reply(
         body = _response(text, job, pane_gone)
     if job and job.ended:
         job.apply(Reported())
+    if status in (Status.NEEDS_INPUT, Status.IDLE) and text.response and _wants_more(text.response, last):
+        facts["prompt"] = "continuation"
+        dialogue = text.response.dialogue
+        body = (
+            Report({}, prompts.before_cursor(last.view).rstrip()) if last and dialogue and dialogue.is_editing else body
+        )
     return Report(facts | body.facts, body.text)
+
+
+def _wants_more(response: Response, last: Observation | None) -> bool:
+    """Whether the program is in the middle of a statement."""
+    if last is None:
+        return bool(response.dialogue and lookup.asks_for_more(response.dialogue.prompt or ""))
+    if last.state.activity is Activity.PROMPT:
+        return unfinished.shows_continuation(last.view) or unfinished.command_above(last.view) is not None
+    return repls.shows_continuation(last.view)
 
 
 def _unseen_output(job: Job) -> Report:
@@ -44,6 +62,9 @@ def _unseen_output(job: Job) -> Report:
 def _response(text: AwaitedText, job: Job | None, pane_gone: bool) -> Report:
     response = text.response
     assert response
+    if response.dialogue and response.dialogue.is_whole:
+        answered = response.dialogue.answer.preview()
+        return Report(answered.facts, answered.text.lstrip("\n").rstrip())
     if (response.streamed and response.before) or (pane_gone and response.transcript.size):
         printed = response.transcript.preview()
         return Report(printed.facts, printed.text.lstrip(" ").lstrip("\n").rstrip())

@@ -39,7 +39,8 @@ class Progress:
     pane_gone: bool = False
     on_job_alone: bool = False  # rather than on all that the pane printed since the client typed
     has_job: bool = False
-    awaits_prompt: bool = False  # a shell is known to be at work on the line that was entered
+    awaits_prompt: bool = False  # a shell or a REPL is at work on the line that was entered
+    prompt_is_back: bool = False  # that REPL's, as its output shows
     job_settling: bool = False  # it is in doubt whether it has ended, or has begun
     job_status: Status | None = None
     streamed: bool = True  # output comes as it is printed, and so quiet needs no look
@@ -53,6 +54,7 @@ class Done:
     status: Status
     why: str
     rests_on_silence: bool = False  # so it holds only if the log is not behind
+    rests_on_prompt: bool = False  # so it holds only if the program is reading
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ class Sleep:
 
 
 def next_step(goal: Goal, progress: Progress, now: float, timing: WaitTiming) -> Done | Observe | Sleep:
+    if progress.prompt_is_back and not (_by_event(progress) or goal.pattern or goal.idle):
+        return Done(Status.NEEDS_INPUT, "the prompt is back", rests_on_prompt=True)
     if done := _by_event(progress) or _by_state(goal, progress, timing) or _by_quiet(goal, progress, now, timing):
         return done
     if now >= goal.until:

@@ -1,0 +1,157 @@
+"""Text keeps its meaning in a real REPL, and the reply is its answer, at the next prompt."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import chat
+from tests.support.other_shells import relayed
+from tests.support.redis_server import PASSWORD, running_redis
+from tests.support.repls import command_for, running_postgres
+from tests.support.tmux import PROMPT, until
+
+PYTHONS = ["python", "python3.13", "ipython"]
+PROMPTS = r">>>|In \[\d+\]:|\(Pdb\)|>|irb\S*>|\(gdb\)|sqlite>|postgres=#|redis \S+>|\$ in \[\d\]="
+HERE_AND_RELAYED = pytest.mark.parametrize("way", ["here", "relayed"])
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as folder:
+        yield folder
+
+
+@pytest.fixture
+def start(request, tmux, home):
+    """Starts it as the person would have, before any server follows the pane."""
+
+    def started(name, way="here"):
+        command = command_for(name)
+        if name == "psql":
+            command += f" -h {request.getfixturevalue('postgres')} -U postgres"
+        if name == "redis-cli":
+            serving = running_redis(home)
+            command += f" --no-auth-warning -a {PASSWORD} -s {serving.__enter__().socket}"
+            request.addfinalizer(lambda: serving.__exit__(None, None, None))
+        pane = tmux.start(relayed(command) if way == "relayed" else f"exec {command}")
+        until(lambda: re.fullmatch(PROMPTS, tmux.screen(pane).rpartition("\n")[2]))
+        return pane
+
+    return started
+
+
+def answer(reply):
+    """Without the prompt that must end it."""
+    *lines, prompt = reply.text.split("\n")
+    assert reply.status == "needs_input" and re.fullmatch(PROMPTS, prompt), reply.raw
+    return re.sub(r"Out\[\d+\]: ", "", "\n".join(lines)).strip()
+
+
+@HERE_AND_RELAYED
+@pytest.mark.parametrize("name", PYTHONS)
+def test_python(agent, start, name, way):
+    pane = start(name, way)
+    for text, expected in [
+        ("t = 0\nfor i in range(3):\n    t += i\nt *= 10", ""),
+        ("t", "30"),
+        ("def f(x):\n\ty = '''a\n\nb\tc'''\n\n\treturn y * x", ""),
+        ("f(1)", r"'a\n\nb\tc'"),
+        ("1", "1"),
+        ("import time; print('Loading... ', end='', flush=True); time.sleep(1.3); print(6*7)", "Loading... 42"),
+        (f"len('{'x' * 200}')", "200"),
+    ]:
+        assert answer(agent.submit(pane, text)) == expected
+
+
+@pytest.mark.parametrize("name", PYTHONS)
+def test_a_block_that_is_sent_line_by_line(agent, start, name):
+    pane = start(name)
+    for line in ("for t in range(3):", "    if t:", "        t += 5", "    t *= 10"):
+        reply = agent.submit(pane, line)
+        assert (reply.status, reply.facts["prompt"], reply.text.strip(" :")) == ("needs_input", "continuation", "...")
+    assert "prompt" not in agent.submit(pane, "").facts
+    assert answer(agent.submit(pane, "t")) == "70"
+
+
+CONVERSATIONS = {
+    "pdb": [("x = 6\np x * 7\np 'a\tb'", "42\n'a\\tb'"), ("import time; time.sleep(1.3); print(1)", "1")],
+    "node": [
+        ("let t = 0\nfor (const i of [1, 2]) {\n\tt += i\n}\nt *= 10", "undefined\n3\n30"),
+        ("[1, 2]\n  .map(n => n * 2)\n  .join('\t')", r"'2\t4'"),
+    ],
+    "irb": [("t = 0\n3.times do |i|\n  t += i\nend\nt * 10", "=> 0\n=> 3\n=> 30"), ("[1, 2]\n  .sum", "=> 3")],
+    "gdb": [("p 6*7\np $ + 1", "$1 = 42\n$2 = 43"), ("shell sleep 1.3; echo late", "late")],
+    "sqlite3": [("select hex('x\ty');", "780979"), (".mode csv\nselect 1,\n2;", "1,2")],
+    "psql": [("\\a\n\\t\nselect ascii('\t'),\n2;", "Output format is unaligned.\nTuples only is on.\n9|2")],
+    "redis-cli": [("set a 41\nincr a", "OK\n(integer) 42"), ("blpop none 1", "(nil)\n(1.00s)")],
+}
+
+
+@HERE_AND_RELAYED
+@pytest.mark.parametrize("name", CONVERSATIONS)
+def test_other_repls(agent, start, name, way):
+    pane = start(name, way)
+    for text, expected in CONVERSATIONS[name]:
+        assert re.sub(r"\(1\.\d+s\)", "(1.00s)", answer(agent.submit(pane, text))) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("sqlite3", "select 1"), ("psql", "select (1"), ("node", "if (1) {"), ("irb", "if true")]
+)
+def test_a_continuation_prompt_is_named(agent, start, name, text):
+    assert agent.submit(start(name), text).facts["prompt"] == "continuation"
+
+
+def test_a_tab_that_would_be_lost_is_refused(agent, tmux, start):
+    pane = start("redis-cli")
+    assert r"\t" in agent.error("tmux_send_text", pane_id=pane, text="set a 'x\ty'", enter=True)
+    assert "set" not in tmux.screen(pane)
+
+
+def test_a_line_that_reads_input_gets_the_lines_after_it(agent, start):
+    assert "\n'ADA'\n" in agent.submit(start("python"), "input().upper()\nada").text
+
+
+@HERE_AND_RELAYED
+def test_an_unknown_repl_is_known_by_its_last_prompt(agent, tmux, home, way):
+    (home / "calc").write_text(
+        "n=1; while printf '$ in [%s]= ' $n && read -r l; do sleep 1.3; echo $(($l)); n=$((n+1)); done"
+    )
+    pane = tmux.start(relayed("dash calc") if way == "relayed" else "exec dash calc")
+    tmux.shows(pane, "[1]=")
+    assert answer(agent.submit(pane, "6 * 7")) == "42"
+
+
+def test_leaving_a_repl_ends_its_job(agent, pane):
+    assert agent.run(pane, command_for("python")).status == "needs_input"
+    assert answer(agent.submit(pane, "6 * 7")) == "42"
+    assert agent.submit(pane, "exit(3)").facts["exit_code"] == "3"
+
+
+def test_a_policy_judges_a_block_and_leaves_its_meaning(governed, start):
+    agent, pane = governed("careful"), start("python3.13")
+    agent.submit(pane, "t = 0\nfor i in range(3):\n\tt += i\nt *= 10")
+    assert answer(agent.submit(pane, "t")) == "30"
+    agent.denial("tmux_send_text", pane_id=pane, text="import shutil\nshutil.rmtree('none')", enter=True)
+
+
+@HERE_AND_RELAYED
+@pytest.mark.parametrize(("paste", "messages"), [(None, ["a\\nb\\tc\\nd"]), (False, ["a", "b\\tc", "d"])])
+def test_a_chat_program_gets_one_message(agent, tmux, way, paste, messages):
+    command = f"{sys.executable} {Path(chat.__file__)}"
+    pane = tmux.start(relayed(command) if way == "relayed" else f"exec {command}")
+    tmux.shows(pane, "you:")
+    assert re.findall("message '(.*)'", agent.submit(pane, "a\nb\tc\nd", paste=paste).text) == messages
+
+
+@HERE_AND_RELAYED
+def test_keys_for_vim_and_a_shell_stay_keys(agent, tmux, home, way):
+    pane = tmux.shell(relayed("bash") if way == "relayed" else "bash")
+    (home / "notes.txt").write_text("one\ntwo\n")
+    agent.submit(pane, "vim -u NONE -N not\t\n")
+    tmux.shows(pane, "two")
+    agent.submit(pane, ":1d\n:wq")
+    until(lambda: tmux.screen(pane).endswith(PROMPT))
+    assert (home / "notes.txt").read_text() == "two\n"

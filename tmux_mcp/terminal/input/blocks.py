@@ -1,0 +1,78 @@
+"""Turns text into the entries that a REPL needs, so that it means there what it would in a file."""
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass
+
+from tmux_mcp.programs.profile import Blocks
+from tmux_mcp.terminal import keys
+from tmux_mcp.terminal.screen.repls import Repl
+
+_QUOTED_TAB = b"\x16\t"
+_GOES_ON_FROM_ABOVE = re.compile(r"\n\s*(?:&?\.[A-Za-z_$]\w*+\s*[(.{]|&\.|(?:else|catch|finally)\b|[?:,+*|&])")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Keys that end with what submits them, and the text that they will echo."""
+
+    data: bytes
+    text: str
+
+
+def entries_for(text: str, repl: Repl, *, takes_pastes: bool) -> list[Entry]:
+    """`text` is without its last Enter."""
+    blocks = repl.profile.blocks if repl.profile else Blocks.WHOLE
+    is_new_block = "\n" in text and not repl.wants_more
+    if takes_pastes and blocks is not Blocks.BY_LINE:
+        needs_blank_line = blocks is Blocks.PYTHON and is_new_block and _ends_in_python_block(text)
+        return [_pasted(text + "\n" * needs_blank_line)]
+    lines = text.split("\n")
+    if blocks is Blocks.PYTHON and is_new_block:
+        lines = _python_lines(text)
+    elif repl.profile and repl.profile.block_frame and is_new_block and _GOES_ON_FROM_ABOVE.search(text):
+        opening, closing = repl.profile.block_frame
+        return [_typed(opening), Entry(f"{text}\n{closing}".replace("\n", "\r").encode(), text)]
+    quotes = repl.profile is not None and repl.profile.quotes_keys
+    return [_pasted(line) if takes_pastes and "\t" in line else _typed(line, quotes_tabs=quotes) for line in lines]
+
+
+def _pasted(text: str) -> Entry:
+    data = text.encode() if text.isprintable() else keys.PASTE_START + text.encode() + keys.PASTE_END
+    return Entry(data + keys.ENTER, text)
+
+
+def _typed(line: str, *, quotes_tabs: bool = False) -> Entry:
+    return Entry(line.encode().replace(b"\t", _QUOTED_TAB if quotes_tabs else b"\t") + keys.ENTER, line)
+
+
+def _python_lines(text: str) -> list[str]:
+    """At Python's plain prompt, a blank line ends a block, and nothing else does."""
+    lines, tree = text.split("\n"), _parsed(text)
+    if tree is None:
+        return lines
+    strings = (node for node in ast.walk(tree) if isinstance(node, ast.Constant | ast.JoinedStr))
+    in_string = {number for node in strings for number in range(node.lineno + 1, (node.end_lineno or 0) + 1)}
+    block_ends = {node.end_lineno for node in tree.body if _is_block(node)}
+    typed = []
+    for number, line in enumerate(lines, start=1):
+        typed += [line] * (bool(line.strip()) or number in in_string) + [""] * (number in block_ends)
+    return typed or lines
+
+
+def _ends_in_python_block(text: str) -> bool:
+    tree = _parsed(text)
+    return tree is not None and bool(tree.body) and _is_block(tree.body[-1]) and not text.endswith("\n")
+
+
+def _is_block(node: ast.stmt) -> bool:
+    return hasattr(node, "body") or isinstance(node, ast.Match)
+
+
+def _parsed(text: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None

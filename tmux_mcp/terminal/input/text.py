@@ -1,0 +1,75 @@
+"""Sends text in the way that the program which reads it needs: as keys, as a paste, or a line at each prompt."""
+
+import re
+
+from tmux_mcp.backends.protocol import KeysAndText
+from tmux_mcp.model import Report, Screen, Target
+from tmux_mcp.patterns import Pattern
+from tmux_mcp.programs import lookup
+from tmux_mcp.programs.profile import Blocks, Kind
+from tmux_mcp.terminal import keys
+from tmux_mcp.terminal.input import send
+from tmux_mcp.terminal.input.conversation import Conversation
+from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.screen import prompts, repls
+from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state
+from tmux_mcp.terminal.terminal import Terminal
+
+_KEYS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_LINE_END = re.compile(r"\r\n?")
+
+
+async def send_text(
+    term: Terminal,
+    target: Target,
+    text: str,
+    timeout: float,
+    pattern: Pattern | None,
+    *,
+    enter: bool,
+    paste: bool | None,
+) -> Report:
+    """With `paste` None, the program that reads it decides."""
+    if paste and "\x1b" in text:
+        raise send.escape_in_paste()
+
+    async def deliver(watch: Watch, screen: Screen) -> None:
+        foreground = await term.backend.foreground(screen.pane)
+        observation = Observation(screen, foreground, detect_state(screen, foreground))
+        body = _LINE_END.sub("\n", text) + "\n" * enter
+        is_entered, body = body.endswith("\n"), body.removesuffix("\n")
+        is_text = not _KEYS.search(body) and paste is not False
+        previous = watch.responses.get(term.client)
+        repl = repls.repl_at(observation, previous.unsent_line if previous else "")
+        is_block = "\n" in body or "\t" in body.rstrip("\t")
+        converses = is_entered and is_text and not paste and repl and (repl.profile or not is_block)
+        if converses and repl and await Conversation(term, watch, observation, repl).enter(body):
+            return
+        strokes = send.text_strokes(text, enter)(screen.pane)
+        if paste or (is_text and is_block and _takes_pastes(observation, repl)):
+            strokes = [_as_paste(watch, body), *[keys.ENTER] * is_entered]
+        await send.deliver(term, watch, screen, strokes)
+
+    return await send.deliver_and_answer(term, target, deliver, timeout, pattern)
+
+
+def _as_paste(watch: Watch, text: str) -> bytes:
+    """Where it is not known whether the program has asked for brackets, tmux knows."""
+    data = text.encode()
+    return keys.PASTE_START + data + keys.PASTE_END if watch.paste_mode.on else KeysAndText(b"", data)
+
+
+def _takes_pastes(observation: Observation, repl: repls.Repl | None) -> bool:
+    """A shell, an editor or a debugger gets keys. Behind a relay, so does all that could be one."""
+    state, foreground = observation.state, observation.foreground
+    if repl:
+        return repl.profile is None or repl.profile.blocks is not Blocks.BY_LINE
+    if state.relayed or foreground is None:
+        return state.activity is Activity.QUESTION and not prompts.has_text_after_prompt(
+            prompts.whole_line(observation.view)
+        )
+    names = [process.name for process in foreground.processes[-1:]] + [state.program]
+    is_agent = any((each := lookup.running_as(p.argv)) and each.kind is Kind.AGENT for p in foreground.processes)
+    return is_agent or not (
+        state.shell or any(lookup.is_a(name, Kind.SHELL, Kind.EDITOR, Kind.PAGER) for name in names)
+    )

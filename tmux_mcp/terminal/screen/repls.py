@@ -1,0 +1,78 @@
+"""Tells whether a REPL, a database client or a debugger is at its prompt, and what its next prompt will look like."""
+
+# ruff: noqa: RUF001
+import re
+from dataclasses import dataclass
+
+from tmux_mcp.model import Screen
+from tmux_mcp.programs import lookup
+from tmux_mcp.programs.profile import Kind, Profile
+from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.terminal.screen.state import Activity, Observation
+
+_ENDS_AS_A_PROMPT = re.compile(r"[>»›❯λ#%$=] ?$|^\(\w[\w.+-]*\) $")
+_LONGEST_PROMPT = 120
+
+
+@dataclass(frozen=True)
+class Repl:
+    """A program that waits for a line at a prompt, and will prompt again once it has answered."""
+
+    profile: Profile | None  # None if only its prompt is known
+    prompt: str
+    indent: str = ""  # that it has put after the prompt by itself
+
+    @property
+    def wants_more(self) -> bool:
+        """Whether it is in the middle of a statement."""
+        return lookup.asks_for_more(self.prompt)
+
+    def prompt_in(self, line: str) -> str | None:
+        """The prompt with which an unfinished line of its output ends. Prompts often count their lines."""
+        if len(line) <= _LONGEST_PROMPT and (found := _known_prompt(line)):
+            return found[0] + line[len(found[0]) :]
+        if self.wants_more:
+            return None  # as `Loading... ` would pass for that
+        same = re.sub(r"\d+", r"\\d+", re.escape(self.prompt))
+        again = re.search(same + "$", line[-2 * _LONGEST_PROMPT :])
+        return again[0] if again else None
+
+
+def repl_at(observation: Observation, typed: str = "") -> Repl | None:
+    """`typed` is what the caller has put on the line so far."""
+    state, view = observation.state, observation.view
+    left = prompts.whole_line(view)
+    if state.shell or state.redrawn or view.pane.alternate_screen or not left.endswith(typed):
+        return None
+    left = left.removesuffix(typed)
+    if state.activity is Activity.SECRET or not left.strip() or len(left) > _LONGEST_PROMPT:
+        return None
+    if found := _known_prompt(left):
+        return Repl(_profile_of(observation, found[0]), *found)
+    if state.activity is not Activity.QUESTION and not (typed and state.activity is Activity.BUSY):
+        return None
+    was_shown = any(row.startswith(left) for row in view.rows[: view.pane.cursor_y])
+    return Repl(None, left) if (was_shown or _ENDS_AS_A_PROMPT.search(left)) and not prompts.asks_choice(left) else None
+
+
+def shows_continuation(screen: Screen) -> bool:
+    found = _known_prompt(prompts.before_cursor(screen))
+    return found is not None and lookup.asks_for_more(found[0])
+
+
+def _known_prompt(left: str) -> tuple[str, str] | None:
+    """The prompt, and the spaces after it."""
+    prompt = left.rstrip(" ") + " "
+    return (prompt, left[len(prompt) :]) if left.endswith(" ") and lookup.is_program_prompt(prompt) else None
+
+
+def _profile_of(observation: Observation, prompt: str) -> Profile | None:
+    """Several programs share a prompt such as `> `. The one that runs, or that has greeted on this screen, is meant."""
+    candidates = [each for each in lookup.prompting_with(prompt) if each.kind is Kind.REPL]
+    processes = observation.foreground.processes if observation.foreground else ()
+    running = [lookup.find(each.argv[0]) for each in processes if all(word[:1] == "-" for word in each.argv[1:])]
+    shown = observation.view.anchor + observation.view.rows
+    for each in candidates:
+        if each in running or (each.greeting and any(row.startswith(each.greeting) for row in shown)):
+            return each
+    return candidates[0] if candidates and prompt != "> " else None
