@@ -40,7 +40,7 @@ FORWARDS = {
     "terminal.prompts": "terminal.screen.prompts: *",
     "terminal.readiness": "terminal.run.readiness: *",
     "terminal.reading": "terminal.read.capture: *",
-    "terminal.recording": "terminal.pane.response: * Recording=Response",
+    "terminal.recording": "terminal.pane.response: * Recording=Response; terminal.pane.scanner: Scanner",
     "terminal.running": "terminal.run.command: *",
     "terminal.saved_files": "store.json_files: *",
     "terminal.screenshots": "terminal.read.screenshot: *",

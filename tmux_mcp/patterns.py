@@ -71,6 +71,13 @@ class Pattern:
             return self.source in text
         return self._compiled.search(text.encode(errors="replace")) is not None
 
+    def start_in(self, text: str) -> int:
+        """Where the first match begins, or -1."""
+        if self._compiled is None:
+            return text.find(self.source)
+        found = self._compiled.search(text)
+        return int(found.start()) if found else -1
+
     def lines_in(self, text: str) -> Iterator[tuple[int, str]]:
         """Each line on which a match starts, with its index."""
         data, literal = text.encode(errors="replace"), self.source.encode()

@@ -47,6 +47,7 @@ class Blocks(Enum):
 
     WHOLE = auto()  # as one paste, if it takes pastes
     PYTHON = auto()  # likewise, or else with the blank lines that Python's plain prompt needs
+    FRAMED = auto()  # likewise, or else always in its frame, as its editor redraws all lines of a statement
     BY_LINE = auto()  # always, as some of its commands end with their line
 
 
@@ -69,7 +70,8 @@ class Profile:
     more_prompt: str = ""  # those of its prompts that ask for the rest of a statement
     greeting: str = ""  # starts a row, and tells it from others with the same prompt
     blocks: Blocks = Blocks.WHOLE
-    block_frame: tuple[str, str] | None = None  # around lines of which one goes on from a line that is complete
+    block_frame: tuple[str, str] | None = None  # around lines that it must take together
+    frame_notice: str = ""  # starts what it prints as that frame opens
     quotes_keys: bool = False  # Ctrl-V makes the next key text
     drops_tabs: bool = False  # a tab cannot be typed as text
 

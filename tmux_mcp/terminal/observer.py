@@ -86,14 +86,17 @@ class Observer:
             screen = replace(screen, pane=replace(screen.pane, alternate_screen=False))  # left on by a dead program
         job_shells = [job.shell_pid for job in jobs]
         state = self._met_shells.added_to(detect_state(screen, foreground), screen, foreground, job_shells)
-        if state.relayed and state.activity in (Activity.BUSY, Activity.QUESTION):
+        if state.relayed and state.activity in (Activity.BUSY, Activity.QUESTION, Activity.PROMPT):
             if self._watch.shell.is_editing:
-                return replace(state, activity=Activity.PROMPT)
-            if self._watch.paste_mode.on and prompts.may_be_prompt(screen):  # some line editor waits
-                return replace(state, activity=Activity.QUESTION)
+                return replace(state, activity=Activity.PROMPT, confirmed=True)
+            if self._watch.paste_mode.on:  # some line editor waits
+                if state.activity is Activity.PROMPT or prompts.is_repl_prompt(prompts.before_cursor(screen)):
+                    return replace(state, confirmed=True)
+                if prompts.may_be_prompt(screen):
+                    return replace(state, activity=Activity.QUESTION)
         hidden_prompt = state.relayed and state.activity is Activity.BUSY and not prompts.before_cursor(screen)
         if hidden_prompt and self._watch.paste_mode.still_at_that_prompt:  # something in the background printed past it
-            return replace(state, activity=Activity.PROMPT)
+            return replace(state, activity=Activity.PROMPT, confirmed=True)
         return state
 
 

@@ -16,6 +16,7 @@ from tmux_mcp.errors import USUAL_TOOLS, Step, TmuxMcpError, ToolNames, advice
 from tmux_mcp.model import Mask, Pane, Screen, Submission, Target
 from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal import timing
+from tmux_mcp.terminal.output.clipping import REPLY_CHARS
 from tmux_mcp.terminal.output.spool import Spool
 from tmux_mcp.terminal.pane.history import History
 from tmux_mcp.terminal.pane.jobs import Jobs
@@ -59,6 +60,7 @@ class Terminal:
     default_panes: dict[str, Pane] = field(default_factory=dict)  # by client, for the tools that have one
     given_history: History | None = None  # by default, one that stores nothing
     locks: LockFile = field(default_factory=LockFile)
+    max_chars: int = REPLY_CHARS  # of a reply to a run, a wait or typing
     met_shells: MetShells = field(default_factory=MetShells)
     tool_names: Callable[[], ToolNames] = lambda: USUAL_TOOLS  # the caller's; looked up only when something fails
 

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError
@@ -207,7 +208,16 @@ class InWindow(Targeted):
     window_id: WindowId | None = Field(None, description="Or a window id, such as @2; means its active pane.")
 
 
-class Awaiting(Targeted):
+class Sized(Args):
+    """Arguments of a call whose reply holds what a pane printed."""
+
+    max_chars: int | None = Field(None, ge=1, le=MOST_TEXT_BYTES, description="Cut the text to this; default 16000.")
+
+    def sized(self, term: Terminal) -> Terminal:
+        return replace(term, max_chars=self.max_chars) if self.max_chars else term
+
+
+class Awaiting(Sized, Targeted):
     """Arguments of a call that acts on a pane, then waits for its output."""
 
     defaults_to_own_pane = True

@@ -17,7 +17,7 @@ from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import wait_on_job, wait_on_pane
 from tmux_mcp.terminal.wait.rules import Goal
 from tmux_mcp.terminal.windows import lifecycle, own
-from tmux_mcp.tools.arguments import Awaiting, BadValue, Name, PaneIds, Seconds, SomeText, Targeted
+from tmux_mcp.tools.arguments import Awaiting, BadValue, Name, PaneIds, Seconds, Sized, SomeText, Targeted
 from tmux_mcp.tools.own_commands import run_in_own_pane
 from tmux_mcp.tools.tool import READS_SCREENS, tool
 
@@ -96,7 +96,8 @@ async def tmux_run_command(term: Terminal, args: RunCommand) -> Report:
     """
 
     async def run(target: Target) -> Report:
-        return await run_command(term, target, args.command, args.timeout, args.pattern, at_prompt=args.at_prompt)
+        sized = args.sized(term)
+        return await run_command(sized, target, args.command, args.timeout, args.pattern, at_prompt=args.at_prompt)
 
     if not args._prepared:
         await args.prepare(term)
@@ -110,7 +111,7 @@ async def tmux_run_command(term: Terminal, args: RunCommand) -> Report:
     return Report(report.facts | stopped, report.text)
 
 
-class Wait(Targeted):
+class Wait(Sized, Targeted):
     """The arguments of `tmux_wait`."""
 
     defaults_to_own_pane = True
@@ -119,6 +120,7 @@ class Wait(Targeted):
     mode: Literal["all", "any"] = Field("all", description="With pane_ids: wait for all, or for the first.")
     pattern: SomeText | None = Field(None, description="Text to wait for.")
     regex: bool = Field(False, description="The pattern is an RE2 regex.")
+    only_new: bool = Field(False, description="Skip output that a reply has covered, as when a watcher restarts.")
     idle: Seconds | None = Field(None, gt=0, description="Return after this many quiet seconds.")
     timeout: Seconds = Field(30, description="Seconds to wait, at most 50.")
 
@@ -137,7 +139,7 @@ async def tmux_wait(term: Terminal, args: Wait) -> Report:
     output since you last typed there, but not the echo. Use it instead of sleeping or polling.
     """
     pattern = Pattern(args.pattern, args.regex) if args.pattern else None
-    goal = Goal(term.until(args.timeout), pattern, args.idle)
+    term, goal = args.sized(term), Goal(term.until(args.timeout), pattern, args.idle, only_new=args.only_new)
     if args.pane_ids:
         if args.job is not None or args.target.is_given:
             raise BadInput("pane_ids stands instead of pane_id, session_name and job. Give only one of them.")

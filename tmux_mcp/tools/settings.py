@@ -154,7 +154,7 @@ class Paste(Awaiting, AtWork):
 async def tmux_paste(term: Terminal, args: Paste) -> Report:
     """Paste text or a buffer. A program that asked for it gets one bracketed block, with no auto-indent."""
     assert args.strokes
-    return await send.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
+    return await send.type_and_answer(args.sized(term), args.target, args.strokes, args.timeout, args.pattern)
 
 
 async def _buffer(term: Terminal, name: str) -> str:

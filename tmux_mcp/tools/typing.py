@@ -32,6 +32,7 @@ async def tmux_send_text(term: Terminal, args: SendText) -> Report:
     """Type text into a REPL, debugger, editor or prompt, and get the response. A block of code can go as it is;
     the reply comes at the next prompt.
     """
+    term = args.sized(term)
     return await send_text(term, args.target, args.text, args.timeout, args.pattern, enter=args.enter, paste=args.paste)
 
 
@@ -51,7 +52,7 @@ class PressKeys(Awaiting, AtWork):
 @tool(Risk.EXECUTE, "Keys can type and submit a command, or stop a program.")
 async def tmux_press_keys(term: Terminal, args: PressKeys) -> Report:
     """Press keys in order, and get what the pane printed in response."""
-    return await send.type_and_answer(term, args.target, args.strokes, args.timeout, args.pattern)
+    return await send.type_and_answer(args.sized(term), args.target, args.strokes, args.timeout, args.pattern)
 
 
 class SendKeys(AtWork):

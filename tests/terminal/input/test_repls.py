@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import chat
 from tests.support.other_shells import relayed
 from tests.support.redis_server import PASSWORD, running_redis
 from tests.support.repls import command_for, running_postgres
 from tests.support.tmux import PROMPT, until
 
+CHAT = Path(__file__).parents[2] / "support/chat.py"
 PYTHONS = ["python", "python3.13", "ipython"]
 PROMPTS = r">>>|In \[\d+\]:|\(Pdb\)|>|irb\S*>|\(gdb\)|sqlite>|postgres=#|redis \S+>|\$ in \[\d\]="
 HERE_AND_RELAYED = pytest.mark.parametrize("way", ["here", "relayed"])
@@ -140,7 +140,7 @@ def test_a_policy_judges_a_block_and_leaves_its_meaning(governed, start):
 @HERE_AND_RELAYED
 @pytest.mark.parametrize(("paste", "messages"), [(None, ["a\\nb\\tc\\nd"]), (False, ["a", "b\\tc", "d"])])
 def test_a_chat_program_gets_one_message(agent, tmux, way, paste, messages):
-    command = f"{sys.executable} {Path(chat.__file__)}"
+    command = f"{sys.executable} {CHAT}"
     pane = tmux.start(relayed(command) if way == "relayed" else f"exec {command}")
     tmux.shows(pane, "you:")
     assert re.findall("message '(.*)'", agent.submit(pane, "a\nb\tc\nd", paste=paste).text) == messages

@@ -9,7 +9,7 @@ from tmux_mcp.programs import agents
 from tmux_mcp.terminal.fleet.launching import asks_the_person
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.observer import Observer
-from tmux_mcp.terminal.output.clipping import REPLY_CHARS, last_part
+from tmux_mcp.terminal.output.clipping import last_part
 from tmux_mcp.terminal.read.capture import last_lines
 from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.state import Activity, detect_state
@@ -33,7 +33,7 @@ _MOST_PRESSING_FIRST = (
 
 async def read_panes(term: Terminal, pane_ids: Sequence[str], lines: int) -> list[Facts]:
     screens = {screen.pane.id: screen for screen in await term.backend.look_at_many(pane_ids, lines)}
-    room = _share(len(pane_ids))
+    room = _share(term, len(pane_ids))
     return [
         await _summary(term, screens[pane_id], lines, room)
         if pane_id in screens
@@ -83,7 +83,8 @@ async def takes_a_question(term: Terminal, pane: Pane, any_program: bool) -> boo
 
 async def _summary(term: Terminal, screen: Screen, lines: int, room: int) -> Facts:
     pane = screen.pane
-    activity = detect_state(screen, await term.backend.foreground(pane, quick=True)).activity
+    state = detect_state(screen, await term.backend.foreground(pane, quick=True))
+    activity = state.activity
     status = Status.PANE_EXITED if activity is Activity.EXITED else STATUS_OF.get(activity, Status.RUNNING)
     shown = last_part(last_lines(term, screen, lines), room)
     return {
@@ -91,6 +92,7 @@ async def _summary(term: Terminal, screen: Screen, lines: int, room: int) -> Fac
         "title": pane.title,
         "command": pane.command,
         "status": status,
+        **({"guess": "yes"} if state.guessed and status is not Status.RUNNING else {}),
         **shown.facts,
         "text": shown.text,
     }
@@ -99,11 +101,11 @@ async def _summary(term: Terminal, screen: Screen, lines: int, room: int) -> Fac
 def _section(term: Terminal, pane_id: str, result: Report | TmuxMcpError, count: int) -> str:
     if isinstance(result, TmuxMcpError):
         return f"pane={pane_id} error=not_found"
-    shown = last_part(term.mask(result.text), _share(count))
+    shown = last_part(term.mask(result.text), _share(term, count))
     # The tail of a reply that was already cut lacks more than either count says, so give both.
     more: Facts = {f"also_{key}" if result.facts.keys() & shown.facts else key: n for key, n in shown.facts.items()}
     return str(replace(result, facts=result.facts | more, text=shown.text))
 
 
-def _share(count: int) -> int:
-    return max(REPLY_CHARS // max(count, 1) - _FACTS_CHARS, _FEWEST_CHARS)
+def _share(term: Terminal, count: int) -> int:
+    return max(term.max_chars // max(count, 1) - _FACTS_CHARS, _FEWEST_CHARS)

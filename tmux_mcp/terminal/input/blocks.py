@@ -26,15 +26,15 @@ def entries_for(text: str, repl: Repl, *, takes_pastes: bool) -> list[Entry]:
     blocks = repl.profile.blocks if repl.profile else Blocks.WHOLE
     is_new_block = "\n" in text and not repl.wants_more
     if takes_pastes and blocks is not Blocks.BY_LINE:
-        needs_blank_line = blocks is Blocks.PYTHON and is_new_block and _ends_in_python_block(text)
+        needs_blank_line = blocks is Blocks.PYTHON and not repl.wants_more and _needs_blank_line(text)
         return [_pasted(text + "\n" * needs_blank_line)]
-    lines = text.split("\n")
-    if blocks is Blocks.PYTHON and is_new_block:
-        lines = _python_lines(text)
-    elif repl.profile and repl.profile.block_frame and is_new_block and _GOES_ON_FROM_ABOVE.search(text):
-        opening, closing = repl.profile.block_frame
-        return [_typed(opening), Entry(f"{text}\n{closing}".replace("\n", "\r").encode(), text)]
+    lines, frame = text.split("\n"), repl.profile.block_frame if repl.profile else None
     quotes = repl.profile is not None and repl.profile.quotes_keys
+    if blocks is Blocks.PYTHON and not repl.wants_more:
+        lines = _python_lines(text)
+    elif frame and is_new_block and (blocks is Blocks.FRAMED or _GOES_ON_FROM_ABOVE.search(text)):
+        framed = f"{frame[0]}\n{text}\n{frame[1]}"
+        return [Entry(_keys(framed, quotes_tabs=quotes), framed.rstrip("\n\x04"))]
     return [_pasted(line) if takes_pastes and "\t" in line else _typed(line, quotes_tabs=quotes) for line in lines]
 
 
@@ -43,8 +43,12 @@ def _pasted(text: str) -> Entry:
     return Entry(data + keys.ENTER, text)
 
 
-def _typed(line: str, *, quotes_tabs: bool = False) -> Entry:
-    return Entry(line.encode().replace(b"\t", _QUOTED_TAB if quotes_tabs else b"\t") + keys.ENTER, line)
+def _typed(line: str, *, quotes_tabs: bool) -> Entry:
+    return Entry(_keys(line + "\n", quotes_tabs=quotes_tabs), line)
+
+
+def _keys(text: str, *, quotes_tabs: bool) -> bytes:
+    return text.encode().replace(b"\t", _QUOTED_TAB if quotes_tabs else b"\t").replace(b"\n", keys.ENTER)
 
 
 def _python_lines(text: str) -> list[str]:
@@ -61,9 +65,12 @@ def _python_lines(text: str) -> list[str]:
     return typed or lines
 
 
-def _ends_in_python_block(text: str) -> bool:
+def _needs_blank_line(text: str) -> bool:
+    """Python's editor runs several lines, or a block on one line, only after a blank one."""
+    if "\n" in text:
+        return not text.endswith("\n")
     tree = _parsed(text)
-    return tree is not None and bool(tree.body) and _is_block(tree.body[-1]) and not text.endswith("\n")
+    return tree is not None and any(map(_is_block, tree.body))
 
 
 def _is_block(node: ast.stmt) -> bool:

@@ -8,8 +8,6 @@ from tmux_mcp.terminal import keys, timing
 from tmux_mcp.terminal.input import bursts
 from tmux_mcp.terminal.input.blocks import Entry, entries_for
 from tmux_mcp.terminal.input.preview import preview_input
-from tmux_mcp.terminal.output.renderer import LineRenderer
-from tmux_mcp.terminal.output.transcript import Transcript
 from tmux_mcp.terminal.pane.dialogue import Dialogue
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen.repls import Repl
@@ -38,10 +36,10 @@ class Conversation:
         dialogue = await self._begin(text, Entry(self._without_indent(text) + first.data, first.text))
         while rest and await self._next_prompt(dialogue):
             entry = rest.pop(0)
-            dialogue.entering(entry.text, switches_paste_mode=watch.paste_mode.on)
+            dialogue.entering(entry.text)
             await term.backend.paste(watch.pane_id, entry.data)
         if rest:  # the line that runs may be waiting for them
-            dialogue.lose_track()
+            dialogue.entering("\n".join(entry.text for entry in rest))
             await term.backend.paste(watch.pane_id, b"".join(entry.data for entry in rest))
         return True
 
@@ -91,11 +89,9 @@ class Conversation:
         term, watch, repl = self._term, self._watch, self._repl
         screen, foreground = self._observation.screen, self._observation.foreground
         whole = bursts.plan(term, screen.pane, foreground, [text.encode(), keys.ENTER])
-        renderer = LineRenderer(width=screen.pane.width, keep_fullscreen=True)
-        dialogue = Dialogue(repl, Transcript(term.spool, renderer))
-        dialogue.entering(entry.text, switches_paste_mode=self._takes_pastes)
         response = bursts.recording_of(term, watch, screen, whole)
-        response.dialogue = dialogue
+        response.dialogue = dialogue = Dialogue(repl, response.transcript)
+        dialogue.entering(entry.text)
         watch.record(term.client, response)
         if len(whole.bursts) > 1 and repl.profile is None and entry.text:
             await term.backend.paste(watch.pane_id, entry.data[:-1])

@@ -11,6 +11,8 @@ from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import keys, targets, timing
 from tmux_mcp.terminal.input import bursts
 from tmux_mcp.terminal.input.preview import preview_input
+from tmux_mcp.terminal.observer import Observer
+from tmux_mcp.terminal.pane import remote_shell
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import Wait
@@ -87,6 +89,8 @@ async def _type(term: Terminal, watch: Watch, delivering: Delivering, *, look_fi
                 screen = watch.last_screen
                 if look_first or screen is None or not watch.stream.is_open:
                     screen = await term.backend.look(watch.pane_id)
+                if watch.told(term.client).remote and (seen := await Observer(term, watch).observe(screen)):
+                    remote_shell.refuse_if_gone(term.client, watch, seen)
                 with anyio.CancelScope(shield=True):  # text without its Enter would be half done
                     await delivering(watch, screen)
             except NotFound:

@@ -39,6 +39,7 @@ class LineRenderer:
         self._drawn = True  # False from the start of a frame until its first text
         self._outgoing: str | None = None  # the frame before, until then
         self.dropped_frames = 0
+        self.replaced_chars = 0
         self.replaced = ""  # the end of the dropped frames' text, less those that a flood let us skip
 
     @property
@@ -47,6 +48,15 @@ class LineRenderer:
         if self._outgoing is not None:
             return self._outgoing
         return self._above + "\n".join([self._line, *reversed(self._below)])
+
+    @property
+    def in_frame(self) -> bool:
+        return self._in_frame
+
+    @property
+    def cursor_line(self) -> tuple[int, str]:
+        """How many lines of `editable` are above the cursor's, and its text."""
+        return self._above.count("\n"), self._line
 
     def feed(self, data: bytes) -> str:
         """Returns the text that can no longer change. Empty data ends the stream."""
@@ -180,6 +190,7 @@ class LineRenderer:
     def _drop_outgoing(self) -> None:
         if self._outgoing is not None:
             self.dropped_frames += 1
+            self.replaced_chars += len(_ended(self._outgoing))
             self.replaced = (self.replaced + _ended(self._outgoing))[-_LARGEST_FRAME:]
         self._outgoing, self._drawn = None, True
 

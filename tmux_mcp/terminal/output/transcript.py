@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tmux_mcp.model import Facts, Mask, Report
-from tmux_mcp.terminal.output.clipping import HEAD_CHARS, REPLY_CHARS, TAIL_CHARS, clip, join_ends
+from tmux_mcp.terminal.output.clipping import USUAL_ROOM, Room, clip
+from tmux_mcp.terminal.output.marks import Mark
 from tmux_mcp.terminal.output.renderer import LineRenderer
 from tmux_mcp.terminal.output.spool import Extent, Log, Spool
 
@@ -19,7 +20,7 @@ class Transcript:
         self._renderer: LineRenderer | None = folder or LineRenderer()
         self.spool, self._log = spool, Log(spool)
         self._ends_with_newline = False
-        self._dropped_frames, self._replaced = 0, ""  # once the renderer has gone
+        self._dropped_frames, self._replaced, self._replaced_chars = 0, "", 0  # once the renderer has gone
 
     @classmethod
     def of(cls, spool: Spool, text: str) -> "Transcript":
@@ -48,6 +49,7 @@ class Transcript:
     def close(self) -> None:
         if self._renderer:
             self._store(self._renderer.feed(b"") + self._renderer.editable)
+            self._replaced_chars = self._renderer.replaced_chars
             self._dropped_frames, self._replaced, self._renderer = self.dropped_frames, self.replaced, None
 
     def discard(self) -> None:
@@ -74,6 +76,12 @@ class Transcript:
         return self._log.written.newlines + editable.count("\n") + bool(unfinished)
 
     @property
+    def cursor_line(self) -> tuple[int, str]:
+        """Its number and its text."""
+        above, text = self._renderer.cursor_line if self._renderer else (0, "")
+        return self._log.written.newlines + above + 1, text
+
+    @property
     def dropped_frames(self) -> int:
         return self._renderer.dropped_frames if self._renderer else self._dropped_frames
 
@@ -81,6 +89,19 @@ class Transcript:
     def replaced(self) -> str:
         """The latest of the frames that were dropped, in which a wait may still find its text."""
         return self._renderer.replaced if self._renderer else self._replaced
+
+    def replaced_since(self, mark: Mark) -> str:
+        count = (self._renderer.replaced_chars if self._renderer else self._replaced_chars) - mark.replaced_chars
+        return self.replaced[-count:] if count > 0 else ""
+
+    def mark(self) -> Mark:
+        renderer, place = self._renderer, (self.settled_size, self._log.written.newlines + 1)
+        if renderer is None:
+            return Mark(*place, "", self._dropped_frames, self._replaced_chars)
+        return Mark(*place, renderer.editable, renderer.dropped_frames, renderer.replaced_chars, renderer.in_frame)
+
+    def first_line_after(self, mark: Mark) -> int:
+        return mark.line if mark.in_frame and self.dropped_frames > mark.dropped_frames else mark.next_line
 
     @property
     def lost(self) -> Extent:
@@ -115,20 +136,19 @@ class Transcript:
                 yield start_line, mask(block).split("\n", start_line - number)[-1]
             number = following
 
-    def preview(self, start_line: int = 1) -> Report:
+    def preview(self, start_line: int = 1, room: Room = USUAL_ROOM) -> Report:
         """The text from a line on, fitted into a reply."""
         skipped = self._before(start_line)
         editable = self._editable
         chars = self._log.written.chars + len(editable) - skipped.chars
-        start = self._read(skipped.size, (REPLY_CHARS + 1) * _WIDEST_CHAR).decode(errors="ignore")
-        if chars <= REPLY_CHARS + 1:
-            fitted = clip(start.removesuffix("\n"))
+        start = self._read(skipped.size, (room.chars + 1) * _WIDEST_CHAR).decode(errors="ignore")
+        if chars <= room.chars + 1:
+            fitted = clip(start.removesuffix("\n"), room)
         else:
-            span = (TAIL_CHARS + 2) * _WIDEST_CHAR
+            span = (room.tail + 3) * _WIDEST_CHAR
             end = self._read(max(self.size - span, skipped.size), span).decode(errors="ignore")
-            tail = end.removesuffix("\n")[-TAIL_CHARS:]
             lines = self.line_count - skipped.newlines
-            fitted = join_ends(start[:HEAD_CHARS], tail, chars - end.endswith("\n"), lines)
+            fitted = room.cut(start, end.removesuffix("\n"), chars - end.endswith("\n"), lines)
         return Report(self.loss | fitted.facts, fitted.text)
 
     @property

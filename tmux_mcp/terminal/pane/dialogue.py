@@ -1,84 +1,100 @@
-"""Follows a REPL's answers to the lines that are entered: it drops their echo, and sees the next prompt come."""
+"""Tells a REPL's answers from the echo of what was entered, and sees its next prompt come.
 
-from enum import Enum, auto
+It reads the rendered text, as line editors differ in how they redraw and agree on what they leave on the screen.
+"""
 
-from tmux_mcp.terminal.output.controls import CONTROL
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tmux_mcp.programs import lookup
 from tmux_mcp.terminal.output.transcript import Transcript
-from tmux_mcp.terminal.pane.paste_mode import PASTE_OFF, PASTE_ON
 from tmux_mcp.terminal.screen.repls import Repl
 
-_COMPARED_CHARS = 8
-_LONGEST_ECHO = 1 << 20
-_LONGEST_LAST_LINE = 2000
+_LINES_BEFORE_ECHO = 50  # of an earlier line's output, or of something in the background
 
 
-class _Phase(Enum):
-    """Where the line that was last entered is."""
+@dataclass(frozen=True)
+class _Entry:
+    """Text that was entered with the cursor on this line of the transcript."""
 
-    EDITING = auto()  # what comes is its echo
-    RUNNING = auto()
-    LOST = auto()  # echo and answer could not be told apart
+    line: int
+    text: str
 
 
 class Dialogue:
-    """What a REPL has answered to one call's lines. `answer` ends with its last prompt."""
+    """One call's entries in a REPL, within the transcript of its response."""
 
-    def __init__(self, repl: Repl, answer: Transcript) -> None:
-        self.repl, self.answer = repl, answer
-        self.prompt: str | None = None  # while the output ends with one
-        self._phase, self._echo, self._typed = _Phase.EDITING, b"", ""
-        self._awaits_switch = self._has_editor = False
+    def __init__(self, repl: Repl, transcript: Transcript) -> None:
+        self._repl, self._transcript = repl, transcript
+        self._entries: list[_Entry] = []
+        self._doubted_size = -1
+        self.is_confirmed = False  # the terminal's modes say that the program is reading
 
-    @property
-    def is_whole(self) -> bool:
-        """Whether `answer` has all that was printed, apart from echoes."""
-        return self._phase is _Phase.RUNNING
-
-    @property
-    def is_editing(self) -> bool:
-        return self._phase is _Phase.EDITING
-
-    def entering(self, text: str, *, switches_paste_mode: bool) -> None:
-        """Call at a prompt. An editor that turns bracketed paste off as it takes a line may redraw until then."""
-        if prompt := self.prompt:
-            is_alone = self._last_line() == prompt
-            self.answer.feed(b"\b" * len(prompt) + b"\x1b[K" + b"\r\n" * (not is_alone))
-        self._phase, self._echo, self._typed, self.prompt = _Phase.EDITING, b"", "".join(text.split()), None
-        self._awaits_switch, self._has_editor = switches_paste_mode, False
-
-    def lose_track(self) -> None:
-        self._phase, self.prompt = _Phase.LOST, None
+    def entering(self, text: str) -> None:
+        self._entries.append(_Entry(self._transcript.cursor_line[0], text))
 
     def doubt_prompt(self) -> None:
         """The program is not reading, so its output only looks like one."""
-        self.prompt = None
+        self._doubted_size = self._transcript.size
 
-    def feed(self, data: bytes) -> None:
-        if self._phase is _Phase.EDITING:
-            data = self._after_echo(data)
-        if self._phase is _Phase.RUNNING and data:
-            self.answer.feed(data)
-            self._has_editor |= PASTE_ON in data
-            self.prompt = self.repl.prompt_in(self._last_line())
+    @property
+    def prompt(self) -> str | None:
+        """The one at the cursor, if it came after the last entry."""
+        (number, line), entry = self._transcript.cursor_line, self._entries[-1]
+        prompt = self._repl.prompt_in(line) if number > entry.line else None
+        if prompt is None or self._doubted_size == self._transcript.size:
+            return None
+        if "\n" in entry.text and lookup.asks_for_more(prompt):
+            return None  # an editor shows that on each row of a block, before it has seen Enter
+        echo, is_whole = self._echo_of(entry, before=number)
+        return prompt if is_whole and echo.stop <= number else None
 
-    def _after_echo(self, data: bytes) -> bytes:
-        end_mark = PASTE_OFF if self._awaits_switch else b"\n"
-        at, self._echo = max(len(self._echo) - len(end_mark) + 1, 0), self._echo + data
-        while (at := self._echo.find(end_mark, at)) >= 0:
-            at += len(end_mark)
-            if self._has_echo(self._echo[:at]):
-                self._phase, rest, self._echo = _Phase.RUNNING, self._echo[at:], b""
-                return rest
-        if len(self._echo) > _LONGEST_ECHO:
-            self.lose_track()
-        return b""
+    def answers(self, start_line: int = 1) -> Iterator[str]:
+        """The transcript's text, less the echoes."""
+        ends = [*(entry.line for entry in self._entries[1:]), self._transcript.cursor_line[0]]
+        echoes = [self._echo_of(entry, before=end)[0] for entry, end in zip(self._entries, ends, strict=True)]
+        prompted = {entry.line for entry in self._entries[1:]}
+        for first, block in self._transcript.numbered_blocks(start_line):
+            if first >= max(echo.stop for echo in echoes):
+                yield block
+                continue
+            dropped = {number for echo in echoes for number in echo}
+            lines = block.split("\n")
+            for number, line in enumerate(lines, start=first):
+                ending = "\n" * (number < first + len(lines) - 1)
+                if number not in dropped:
+                    yield line + ending
+                elif number in prompted and (printed := self._repl.split(line)[0]):
+                    yield printed + ending  # an answer that did not end its line
 
-    def _has_echo(self, data: bytes) -> bool:
-        """What comes before the echo belongs to an earlier line. Spaces are left out, as editors wrap and pad."""
-        shown, typed = "".join(CONTROL.sub("", data.decode(errors="replace")).split()), self._typed
-        return typed[-_COMPARED_CHARS:] in shown or (self._awaits_switch and typed[:_COMPARED_CHARS] in shown)
+    def _echo_of(self, entry: _Entry, *, before: int) -> tuple[range, bool]:
+        """The lines that show an entry, and whether its end is among them. Spaces are left out, as editors pad."""
+        typed = [_squeezed(line) for line in entry.text.split("\n")]
+        rest, rows_left, start, stop = "".join(typed), len(typed), None, entry.line
+        for number, line in self._lines(entry.line, before):
+            _, prompt, shown = self._repl.split(line)
+            shown = _squeezed(shown if prompt else line)
+            piece = shown if rest.startswith(shown) else shown.removesuffix("\\")  # Python marks a wrapped row
+            if rest.startswith(piece) and (piece or not line.strip()) and (rest or start is None):
+                rest = rest[len(piece) :]
+            elif prompt and rest:  # a block that is taller than the screen is shown in part
+                rest = rest.partition(piece)[2] if piece and piece in rest else rest
+            elif prompt and shown in typed and (start is None or rows_left > 0):
+                pass
+            elif start is None and number < entry.line + _LINES_BEFORE_ECHO:
+                continue
+            elif not self._repl.is_notice(line):
+                break
+            start, stop, rows_left = start or number, number + 1, rows_left - bool(prompt or start is None)
+        return range(start or stop, stop), start is not None and not rest
 
-    def _last_line(self) -> str:
-        """An editor may have made room below its prompt."""
-        text = self.answer.last_text(_LONGEST_LAST_LINE)
-        return (text.rstrip("\n") if self._has_editor else text).rpartition("\n")[2]
+    def _lines(self, start: int, stop: int) -> Iterator[tuple[int, str]]:
+        for first, block in self._transcript.numbered_blocks(start):
+            for number, line in enumerate(block.removesuffix("\n").split("\n"), start=first):
+                if number >= stop:
+                    return
+                yield number, line
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.replace("^I", "").split())

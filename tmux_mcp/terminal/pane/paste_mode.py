@@ -6,7 +6,7 @@ A line editor turns it on at its prompt, and off when it takes a line. That show
 from dataclasses import dataclass
 
 _SWITCH = b"\x1b[?2004"
-PASTE_ON, PASTE_OFF = _SWITCH + b"h", _SWITCH + b"l"
+_ON, _OFF = _SWITCH + b"h", _SWITCH + b"l"
 
 
 @dataclass
@@ -23,13 +23,13 @@ class PasteMode:
         """`after_job` is the rest of the data, if a job ended in it."""
         if _SWITCH[0] not in data or _SWITCH not in data:  # one byte is found much faster
             return
-        self.ever_switched, self.on = True, data.rfind(PASTE_ON) > data.rfind(PASTE_OFF)
-        self.times_off += PASTE_OFF in data
+        self.ever_switched, self.on = True, data.rfind(_ON) > data.rfind(_OFF)
+        self.times_off += _OFF in data
         data = data if after_job is None else after_job
-        if not self.prompted_since_job and PASTE_ON in data:
+        if not self.prompted_since_job and _ON in data:
             self.prompted_since_job = self.still_at_that_prompt = True
-            data = data.partition(PASTE_ON)[2]
-        if PASTE_OFF in data:
+            data = data.partition(_ON)[2]
+        if _OFF in data:
             self.still_at_that_prompt = False
 
     def job_ended(self) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -26,6 +27,7 @@ from tmux_mcp.terminal.pane.replay import is_in, replayed
 from tmux_mcp.terminal.pane.response import Response
 from tmux_mcp.terminal.pane.sent_line import SentLine
 from tmux_mcp.terminal.pane.stream import PaneStream
+from tmux_mcp.terminal.pane.told import Marks, Told
 from tmux_mcp.terminal.pane.wakeup import Wakeup
 
 _PROMPTS_KEPT = 200
@@ -60,7 +62,7 @@ class Watch:
         self.last_job_end = 0.0
         self._backend, self._hold, self._forget = backend, hold, forget
         self._history, self._taking_up = history, anyio.Lock(fast_acquire=True)
-        self._told_folders: dict[str, tuple[int, str]] = {}  # by client, with the pane's process
+        self._told: defaultdict[str, Told] = defaultdict(Told)  # by client
         self._changed = Wakeup()
         self._sent_line: SentLine | None = None
         self._users = 0
@@ -135,10 +137,15 @@ class Watch:
         for job in self.jobs:
             job.apply(SeenIn(screen.pane.session))
 
-    def is_news(self, client: str, pane: Pane, folder: str) -> bool:
-        """Whether the client has yet to be told that the pane's shell is in this folder. It then counts as told."""
-        before, self._told_folders[client] = self._told_folders.get(client), (pane.pid, folder)
-        return before != (pane.pid, folder)
+    def told(self, client: str) -> Told:
+        return self._told[client]
+
+    def marks_now(self, client: str) -> Marks:
+        """Where the output stands that a reply about the whole pane covers."""
+        marks: Marks = {job: job.output.mark() for job in self.jobs if job.belongs_to(client)}
+        if response := self.responses.get(client):
+            marks[response] = response.transcript.mark()
+        return marks
 
     def may_type_in(self, pane: Pane) -> None:
         """Notes that this pane does not host the agent itself."""
@@ -221,9 +228,11 @@ class Watch:
     def record(self, client: str, recording: Response, line: SentLine | None = None) -> None:
         """`line` is what the input entered at a shell's prompt, if it was that."""
         self._sent_line = line
+        if recording.before:
+            self._told[client].typed(recording)
         previous, self.responses[client] = self.responses.get(client), recording
         if previous and previous not in self._followed:
-            previous.discard()
+            previous.transcript.discard()
 
     @contextmanager
     def following(self, recording: Response | None) -> Iterator[None]:
@@ -237,7 +246,7 @@ class Watch:
             for each in followed:
                 self._followed.remove(each)
                 if each not in self._live_responses():
-                    each.discard()
+                    each.transcript.discard()
 
     def _live_responses(self) -> set[Response]:
         return {*self.responses.values(), *self._followed}
@@ -246,6 +255,7 @@ class Watch:
         line = self._sent_line
         if line and self._history and not line.is_settled and (begun := line.job_at(event, self.shell, self._history)):
             self.jobs.append(begun)
+            self._told[begun.client].marks[begun] = begun.output.mark()
         for job in self.jobs:
             job.apply(event)
         for response in self._live_responses():
@@ -281,7 +291,7 @@ class Watch:
             if not self._users:
                 self.end_jobs_with_pane(None)
                 for response in self.responses.values():
-                    response.discard()
+                    response.transcript.discard()
                 self._forget()
                 return
         except TmuxMcpError:

@@ -12,6 +12,7 @@ from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.output import paging
 from tmux_mcp.terminal.output.clipping import clip
 from tmux_mcp.terminal.pane.job import Job
+from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen.diff import changes_between, look_back_to
 from tmux_mcp.terminal.terminal import Terminal
 
@@ -31,6 +32,7 @@ class Hit:
 
 async def capture(term: Terminal, target: Target, history: int, *, only_new: bool, ansi: bool) -> str:
     """Each read leaves a mark, from which the client's next `only_new` starts."""
+    marks = {id_: watch.marks_now(term.client) for id_, watch in _watches_for(term, target).items()}
     mark = await targets.look(term, target, 0 if only_new else history, ansi and not only_new)
     pane = mark.pane
     before = term.last_reads.get((term.client, pane.id))
@@ -46,7 +48,16 @@ async def capture(term: Terminal, target: Target, history: int, *, only_new: boo
     else:
         lines = mark.lines
     _remember(term, replace(mark, lines=[]))
+    if pane.id in marks:  # from before the look, so that nothing unseen counts as covered
+        told = term.watch(pane.id).told(term.client)
+        told.marks.update(marks[pane.id])
+        told.screen = mark
     return clip("\n".join(lines)).text
+
+
+def _watches_for(term: Terminal, target: Target) -> dict[str, Watch]:
+    known = term.known_watch(target)
+    return {known.pane_id: known} if known else {} if target.pane_id else term.watches
 
 
 def last_lines(term: Terminal, screen: Screen, count: int) -> str:
@@ -94,6 +105,8 @@ async def read_output(
     blocks = partial(job.output.numbered_blocks, mask=term.mask)
     if pattern is None:
         found = paging.page(blocks, job.output.line_count, *start, max_lines)
+        if not found.facts.get("next_line"):
+            watch.told(term.client).marks.update({job: job.output.mark()})
     else:
         found = paging.matches(blocks, Pattern(pattern, bool(regex)), start[0], max_lines)
         if regex is None and not found.text and (expression := _as_regex(pattern)):

@@ -12,6 +12,7 @@ from tmux_mcp.model import Report, Screen, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.programs.profile import Dialect
 from tmux_mcp.terminal import targets, timing
+from tmux_mcp.terminal.pane import remote_shell
 from tmux_mcp.terminal.pane.cached_screen import can_keep_screen
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.watch import Watch
@@ -69,10 +70,12 @@ async def _start(readiness: Readiness, screen: Screen | None, command: str, show
         screen = None
     for tries_left in reversed(range(_TRIES)):
         observation = await readiness.wait_for_prompt(screen)
+        remote_shell.refuse_if_gone(term.client, watch, observation)
         vet_for(term, observation.state.foreign, command)
         # From the first key on, a cancel would leave the line half typed.
         with anyio.CancelScope(shield=True), suppress(*[PromptChanged] * bool(tries_left)):
             clearance = await readiness.clearance(observation)
+            remote_shell.runs_in(term.client, watch, observation)
             attempt = Attempt(term, watch, observation, command, shown)
             await launch(attempt, clearance)
             break
@@ -86,6 +89,6 @@ async def _new_folder(term: Terminal, watch: Watch, job: Job) -> str | None:
     if folder is None and job.shell_pid and not job.pane_exited:
         with suppress(TmuxMcpError):
             folder = (await term.backend.look(job.pane_id)).pane.cwd
-    if not (folder and watch.is_news(term.client, job.before.pane, folder)):
+    if not (folder and watch.told(term.client).is_news(job.before.pane.pid, folder)):
         return None
     return re.sub(r"[%\s\x00-\x1f]", lambda found: quote(found[0]), term.mask(folder))

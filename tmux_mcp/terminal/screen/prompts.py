@@ -16,10 +16,22 @@ _SHELL_PROMPT = re.compile(
 )
 _PROMPT_THEN_TEXT = re.compile(rf"[{_SIGN}] +\S|^➜ ")
 _THEME = re.compile(r"\w@\w|(?<!\w)[~/]|[^\w\x00-\x7f]")
-_SECRET = re.compile(
-    r"(?i)(?<![/~])\b(?:pass(?:word|phrase|code)|pin|secret|token|otp|verification code)\b.*[:?>›][ *•●]*$"
+_PASSWORD = (
+    r"\b(?:pass(?:word|phrase|code|wort|satz|ord)|kennwort|mot de passe|phrase (?:secrète|de passe)|contraseña|senha"
+    r"|palavra-passe|wachtwoord|lösenord|adgangskode|salasana|hasło|heslo|geslo|lozinka|jelszó|jelszava|parol[aăe]\w*"
+    r"|şifre|пароль|парола|κωδικ\w+|kata sandi|mật khẩu|verification code|one-time code|(?-i:PIN|OTP))\b"
+    r"|密码|密碼|口令|パスワード|パスフレーズ|암호|비밀번호|סיסמ|كلمة (?:المرور|السر)|รหัสผ่าน"
 )
+_MAYBE_SECRET = r"\b(?:pin|secret|token|otp)\b"
+_AWAITS_ANSWER = r".*[:：?>›][ *•●]*$"
+_SECRET = re.compile(rf"(?i)(?<![/~])(?:{_PASSWORD}|{_MAYBE_SECRET}){_AWAITS_ANSWER}")
+_SURE_SECRET = re.compile(
+    rf"(?i)(?<![/~])(?:{_PASSWORD}|(?:^\? |\b(?:enter|paste|type|provide|your)\b).*{_MAYBE_SECRET}){_AWAITS_ANSWER}"
+    rf"|\[(?:input is )?(?:masked|hidden)\] *$|^\? .*(?:{_PASSWORD})[^()]*$"  # inquirer
+)
+_REPORTS_WORK = re.compile(r"(?i)^\W*(?!existing|missing|signing|unix)[a-z]+ing\b(?![@'])")
 _CHOICE = re.compile(r"(?i)\?[ )\]]*$|[\[(]y(?:es)?/no?\b[^\])]*[\])][ :?]*$|press (?:any key|enter|return)")
+_WANTS_A_KEY = re.compile(r"(?i)[\[(]y(?:es)?/no?\b[^\])]*[\])][ :?]*$|^press (?:any key|enter|return)")
 _LABEL = re.compile(r"[:>›] ?$|[\])] $")
 _MENU = re.compile(r"^(?:\?|◆|◇) +\S|^\s*[❯›] +\S")
 _STATUS_LINE = re.compile(r"^\[.*\d+:\S+[*-]")
@@ -125,7 +137,21 @@ def is_continuation(screen: Screen) -> bool:
 
 
 def asks_secret(text: str) -> bool:
-    return bool(_SECRET.search(text)) and not is_shell_prompt(text)
+    """Errs towards yes."""
+    return bool(_SECRET.search(text) or _SURE_SECRET.search(text)) and not is_shell_prompt(text)
+
+
+def surely_asks_secret(text: str) -> bool:
+    """`Refreshing token: ` and `Checking password policy: ` do not."""
+    is_other = is_shell_prompt(text) or asks_yes_or_no(text) or _REPORTS_WORK.match(text)
+    return bool(_SURE_SECRET.search(text)) and not is_other
+
+
+def asked_above(screen: Screen) -> bool:
+    """Whether the cursor rests just below a question that wants a key."""
+    row = screen.pane.cursor_y
+    above = screen.rows[row - 1] if row and not screen.rows[row] else ""
+    return bool(_WANTS_A_KEY.search(above))
 
 
 def asks_yes_or_no(text: str) -> bool:

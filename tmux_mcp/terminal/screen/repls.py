@@ -33,9 +33,25 @@ class Repl:
             return found[0] + line[len(found[0]) :]
         if self.wants_more:
             return None  # as `Loading... ` would pass for that
-        same = re.sub(r"\d+", r"\\d+", re.escape(self.prompt))
-        again = re.search(same + "$", line[-2 * _LONGEST_PROMPT :])
+        again = re.search(self._same_prompt + "$", line[-2 * _LONGEST_PROMPT :])
         return again[0] if again else None
+
+    def split(self, line: str) -> tuple[str, str, str]:
+        """What a line has before a prompt, that prompt, and what follows it."""
+        padded = line[:_LONGEST_PROMPT] + " "
+        for end in (space.end() for space in re.finditer(r"(?<=\S) ", padded)):
+            if lookup.is_program_prompt(padded[:end]):
+                return "", padded[:end], line[end:]
+        same = None if self.wants_more else re.search(self._same_prompt, line + " ")
+        return (line[: same.start()], same[0], line[same.end() :]) if same else ("", "", line)
+
+    def is_notice(self, line: str) -> bool:
+        """Whether the program prints this because a block was put in its frame."""
+        return bool(self.profile and self.profile.frame_notice and line.startswith(self.profile.frame_notice))
+
+    @property
+    def _same_prompt(self) -> str:
+        return re.sub(r"\d+", r"\\d+", re.escape(self.prompt))
 
 
 def repl_at(observation: Observation, typed: str = "") -> Repl | None:

@@ -33,6 +33,11 @@ class State:
     relayed: bool = False  # behind ssh or the like
     redrawn: bool = False  # shown through a nested multiplexer
     foreign: Dialect | None = None  # the shell that gets the input, if it has a syntax of its own; see `foreign.py`
+    confirmed: bool = False  # a shell's hooks or a line editor's paste mode bear out what the screen says
+
+    @property
+    def guessed(self) -> bool:
+        return not (self.sure or self.confirmed)
 
 
 @dataclass(frozen=True)
@@ -101,7 +106,7 @@ def _of_local_program(screen: Screen, foreground: Foreground) -> tuple[Activity,
         return Activity.FULLSCREEN, True
     left = prompts.before_cursor(screen)
     if foreground.canonical:
-        return _by_line_mode(foreground, left), bool(foreground.reading)
+        return _by_line_mode(foreground, screen), bool(foreground.reading)
     return _by_key_mode(foreground, screen), bool(foreground.reading) or prompts.is_repl_prompt(left)
 
 
@@ -135,19 +140,35 @@ def _edits_raw(foreground: Foreground, left: str) -> bool:
     return not (foreground.canonical or foreground.echo) and len(foreground.processes) == 1 and bool(left)
 
 
-def _by_line_mode(foreground: Foreground, left: str) -> Activity:
-    if foreground.reading is None:
-        waits = prompts.asks_question(left) or (not foreground.echo and bool(left.strip()))
-    else:
-        waits = foreground.reading or (foreground.polling and prompts.asks_question(left))
-    if not waits or foreground.unread:
+def _by_line_mode(foreground: Foreground, screen: Screen) -> Activity:
+    if foreground.unread:
         return Activity.BUSY
-    return Activity.QUESTION if foreground.echo else Activity.SECRET
+    if foreground.reading is None:
+        return _by_process_list(foreground, screen)
+    if foreground.reading or (foreground.polling and prompts.asks_question(prompts.before_cursor(screen))):
+        return Activity.QUESTION if foreground.echo else Activity.SECRET
+    return Activity.BUSY
+
+
+def _by_process_list(foreground: Foreground, screen: Screen) -> Activity:
+    """Where the system does not say who reads the terminal."""
+    left, processes = prompts.before_cursor(screen), foreground.processes
+    if not foreground.echo and prompts.surely_asks_secret(left):
+        return Activity.SECRET
+    others = [each for each in processes if not lookup.is_a(each.name, Kind.SHELL)]
+    if any(each.runnable for each in processes) or (others and all(each.name == "sleep" for each in others)):
+        return Activity.BUSY
+    asks = prompts.asks_question(left) or prompts.asked_above(screen)
+    if not others and left.strip():  # a shell that neither runs nor has a child is in `read`
+        return Activity.SECRET if asks and not foreground.echo else Activity.QUESTION
+    if not foreground.echo and prompts.asks_secret(left):
+        return Activity.SECRET
+    return Activity.QUESTION if asks else Activity.BUSY
 
 
 def _by_key_mode(foreground: Foreground, screen: Screen) -> Activity:
     left = prompts.before_cursor(screen)
-    if prompts.asks_secret(left):
+    if prompts.surely_asks_secret(left) or (foreground.reading and prompts.asks_secret(left)):
         return Activity.SECRET
     # Dev servers and test watchers take keys too, but rest on an empty line.
     waits = foreground.reading or left.strip() or prompts.shows_menu(screen)
@@ -159,10 +180,10 @@ def _by_screen(screen: Screen, nested: bool) -> Activity:
     left = prompts.before_cursor(screen)
     if (screen.pane.alternate_screen and not nested) or prompts.shows_pager(screen):
         return Activity.FULLSCREEN
-    if prompts.asks_secret(left):
+    if prompts.surely_asks_secret(left):
         return Activity.SECRET
     if prompts.is_repl_prompt(left) or prompts.is_repl_prompt(prompts.whole_line(screen)):
         return Activity.QUESTION
     if prompts.is_shell_prompt(left):
         return Activity.PROMPT
-    return Activity.QUESTION if prompts.asks_question(left) else Activity.BUSY
+    return Activity.QUESTION if prompts.asks_question(left) or prompts.asked_above(screen) else Activity.BUSY

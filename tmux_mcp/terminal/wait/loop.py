@@ -3,20 +3,22 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from tmux_mcp.errors import Ability, BackendFailure, NotFound, Step
-from tmux_mcp.model import Report, Status, Target
+from tmux_mcp.model import Facts, Report, Status, Target
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.output.renderer import LineRenderer
 from tmux_mcp.terminal.output.transcript import Transcript
+from tmux_mcp.terminal.pane import remote_shell
 from tmux_mcp.terminal.pane.events import Loss
 from tmux_mcp.terminal.pane.job import Job, Phase
 from tmux_mcp.terminal.pane.response import Response
 from tmux_mcp.terminal.pane.watch import Watch
-from tmux_mcp.terminal.screen.state import Activity, Observation
+from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.timing import WaitTiming
 from tmux_mcp.terminal.wait.reply import reply
@@ -26,6 +28,7 @@ from tmux_mcp.terminal.wait.text import AwaitedText
 logger = logging.getLogger(__name__)
 
 _TIMING = WaitTiming()
+_GUESSABLE = (Status.IDLE, Status.NEEDS_INPUT, Status.NEEDS_SECRET, Status.FULLSCREEN)
 _TAKES_LINES = (Activity.PROMPT, Activity.QUESTION, Activity.SECRET)
 
 
@@ -45,6 +48,7 @@ async def wait_on_pane(term: Terminal, target: Target, goal: Goal) -> Report:
         if response is None or response.before is None or response.before.pane.pid != pane.pid:
             renderer = LineRenderer(width=pane.width, column=pane.cursor_x, keep_fullscreen=True)
             watch.record(term.client, Response(Transcript(term.spool, renderer), streamed=watch.stream.is_open))
+            watch.told(term.client).screen = term.last_reads.get((term.client, pane.id))
         return await Wait(term, watch, goal, jobs_in_pane=watch.jobs, pane_was_in_state=True).run()
 
 
@@ -65,7 +69,8 @@ class Wait:
         self._term, self._watch, self._goal = term, watch, goal
         self._response = response = None if job else watch.responses[term.client]
         self._job = _job_behind(response, jobs_in_pane, term.client, goal) if response else job
-        self._text = AwaitedText(goal.pattern, self._job, response)
+        self._told = watch.told(term.client)
+        self._text = AwaitedText(goal.pattern, self._job, response, self._told, only_new=goal.only_new)
         self._observer = Observer(term, watch)
         self._observation: Observation | None = None
         self._pane_gone = self._lags = False
@@ -81,6 +86,7 @@ class Wait:
                 done = await self._until_done()
                 if done.status is Status.MATCHED and not self._text.holds_its_match():
                     await self._observe()
+                facts = await self._news_of_shell(done)
             except BackendFailure as failure:
                 job = self._job
                 step = Step("call ", Ability.WAIT, f" with job={job.id}" if job else f" with pane_id={pane_id}")
@@ -89,15 +95,52 @@ class Wait:
             logger.debug("The wait on %s ended %s after %.3f s: %s", pane_id, done.status, seconds, done.why)
             if self._response and self._response.numbering:
                 await asyncio.wait([self._response.numbering])
-            report = reply(
-                done.status,
-                pane_id,
-                self._job,
-                self._text,
-                None if done.rests_on_prompt else self._observation,
-                pane_gone=self._pane_gone,
-            )
-            return replace(report, facts=report.facts | {"lost": Loss.LAGS}) if self._lags else report
+            last = None if done.rests_on_prompt else self._observation
+            report = reply(self._term, done.status, pane_id, self._job, self._text, last, pane_gone=self._pane_gone)
+            facts |= {"lost": Loss.LAGS} if self._lags else {}
+            self._told.guess = self._guess() if self._rests_on_looks(done) else self._same_guess()
+            facts["guess"] = "yes" if self._told.guess and self._rests_on_looks(done) else None
+            self._cover()
+            return replace(report, facts=report.facts | facts)
+
+    async def _news_of_shell(self, done: Done) -> Facts:
+        job = self._job
+        if done.rests_on_prompt or (job and job.status is Status.FINISHED and job.shell_pid is None):
+            return {}  # the program that was typed to has answered itself
+        if self._told.remote and not self._pane_gone and (done.status is Status.MATCHED or (job and job.ended)):
+            await self._observe()
+        last = self._observation
+        if last is None or (job and job.ended and self._told.remote is None):
+            return {}
+        return remote_shell.news(self._term.client, self._watch, last)
+
+    def _cover(self) -> None:
+        """A job's own reply says nothing of what the pane printed after its end."""
+        shown, told = self._text.job, self._told
+        if shown:
+            told.marks[shown] = shown.output.mark()
+        if not (shown and shown is self._job and shown.ended):
+            told.marks.update(self._watch.marks_now(self._term.client))
+            told.screen = self._observation.screen if self._observation else None
+
+    def _rests_on_looks(self, done: Done) -> bool:
+        is_ended = self._job is not None and self._job.ended
+        return done.status in _GUESSABLE and not (is_ended or (done.status is Status.IDLE and self._goal.idle))
+
+    def _guess(self) -> Hashable | None:
+        """Tells the state that the pane is guessed to be in from any that it will be in later."""
+        response, last = self._response, self._observation
+        if response and response.dialogue and response.dialogue.prompt:
+            is_sure = response.dialogue.is_confirmed or self._watch.paste_mode.on
+            return None if is_sure else response.transcript.cursor_line
+        if last is None or not last.state.guessed:
+            return None
+        pane = last.screen.pane
+        return last.state.activity, pane.history_size + pane.cursor_y, prompts.whole_line(last.view)
+
+    def _same_guess(self) -> Hashable | None:
+        before = self._told.guess
+        return before if before and before == self._guess() else None
 
     async def _until_done(self) -> Done:
         if self._pane_was_in_state and not (self._job and self._job.ended and not self._response):
@@ -126,6 +169,8 @@ class Wait:
             if chunks == self._watch.stream.chunks:
                 response.dialogue.doubt_prompt()
             return False
+        is_relayed = detect_state(response.before, now).relayed
+        response.dialogue.is_confirmed = now is not None and not is_relayed and (bool(now.reading) or not now.canonical)
         return response.dialogue.prompt is not None
 
     async def _is_really_silent(self) -> bool:
@@ -151,6 +196,7 @@ class Wait:
             has_job=job is not None,
             awaits_prompt=self._awaits_prompt(),
             prompt_is_back=bool(self._response and self._response.dialogue and self._response.dialogue.prompt),
+            same_guess=self._same_guess() is not None,
             job_settling=job is not None and job.phase in (Phase.STARTING, Phase.SETTLING),
             job_status=job.status if job else None,
             streamed=streamed,

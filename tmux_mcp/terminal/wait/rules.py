@@ -23,6 +23,7 @@ class Goal:
     pattern: Pattern | None = None
     idle: float | None = None  # wait for this much quiet, whatever state the pane was already in
     give_up_when_quiet: float | None = None  # for an answer to input, from a program that shows no prompt
+    only_new: bool = False  # output that a reply has covered does not count
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,7 @@ class Progress:
     has_job: bool = False
     awaits_prompt: bool = False  # a shell or a REPL is at work on the line that was entered
     prompt_is_back: bool = False  # that REPL's, as its output shows
+    same_guess: bool = False  # the client's last reply had this state as a guess
     job_settling: bool = False  # it is in doubt whether it has ended, or has begun
     job_status: Status | None = None
     streamed: bool = True  # output comes as it is printed, and so quiet needs no look
@@ -70,12 +72,12 @@ class Sleep:
 
 
 def next_step(goal: Goal, progress: Progress, now: float, timing: WaitTiming) -> Done | Observe | Sleep:
-    if progress.prompt_is_back and not (_by_event(progress) or goal.pattern or goal.idle):
+    if progress.prompt_is_back and not progress.same_guess and not (_by_event(progress) or goal.pattern or goal.idle):
         return Done(Status.NEEDS_INPUT, "the prompt is back", rests_on_prompt=True)
     if done := _by_event(progress) or _by_state(goal, progress, timing) or _by_quiet(goal, progress, now, timing):
         return done
     if now >= goal.until:
-        return Done(Status.RUNNING, "the time is up") if progress.looked_at >= goal.until else Observe()
+        return _at_timeout(goal, progress) if progress.looked_at >= goal.until else Observe()
     due = _next_look(goal, progress, now, timing)
     return Sleep(min(due, goal.until)) if due > now else Observe()
 
@@ -88,10 +90,20 @@ def _by_event(progress: Progress) -> Done | None:
     return Done(Status.PANE_EXITED, "the pane's process ended") if progress.pane_gone else None
 
 
+def _at_timeout(goal: Goal, progress: Progress) -> Done:
+    """A prompt that has stood all this time is still the best guess."""
+    if progress.same_guess and not (goal.pattern or goal.idle):
+        if progress.prompt_is_back:
+            return Done(Status.NEEDS_INPUT, "the time is up, and the prompt is still there")
+        if progress.state and progress.state.activity is Activity.PROMPT and not progress.on_job_alone:
+            return Done(Status.IDLE, "the time is up, and the prompt is still there")
+    return Done(Status.RUNNING, "the time is up")
+
+
 def _by_state(goal: Goal, progress: Progress, timing: WaitTiming) -> Done | None:
     """A state counts once two observations agree on it and the output has stopped."""
     state = progress.state
-    if state is None or state.activity not in STATUS_OF or not _two_looks_agree(progress):
+    if state is None or state.activity not in STATUS_OF or progress.same_guess or not _two_looks_agree(progress):
         return None
     at_prompt = state.activity is Activity.PROMPT
     # A job that shows a prompt is a shell of its own, such as ssh.

@@ -1,0 +1,50 @@
+"""What replies have told one client about one pane."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from tmux_mcp.model import Screen
+from tmux_mcp.terminal.output.marks import Mark
+from tmux_mcp.terminal.pane.job import Job
+from tmux_mcp.terminal.pane.response import Response
+
+_LEAVES = re.compile(r"\b(?:exit|logout)\b|\x04|~\.")
+
+Marks = dict[Job | Response, Mark]
+
+
+@dataclass(frozen=True)
+class Remote:
+    """A shell behind a relay such as ssh."""
+
+    relay_pid: int
+    shell: str | None  # its hooks' id, if it is known to be at its prompt
+
+    def is_gone(self, now: "Remote | None") -> bool:
+        if now is None or now.relay_pid != self.relay_pid:
+            return True
+        return bool(self.shell and now.shell) and self.shell != now.shell
+
+
+@dataclass
+class Told:
+    """What one client knows of a pane from its replies."""
+
+    marks: WeakKeyDictionary[Job | Response, Mark] = field(default_factory=WeakKeyDictionary)  # of covered output
+    screen: Screen | None = None  # the last that a reply covered
+    guess: Hashable | None = None  # the state and the place of the last status that was a guess
+    remote: Remote | None = None  # where it takes its input to go
+    folder: tuple[int, str] | None = None  # with the pane's process
+
+    def typed(self, response: Response) -> None:
+        """Its own input starts afresh, and may leave a remote shell on purpose."""
+        self.screen = self.guess = None
+        if _LEAVES.search(response.job.command if response.job else response.echo.typed):
+            self.remote = None
+
+    def is_news(self, pane_pid: int, folder: str) -> bool:
+        """Whether the client has yet to be told that the pane's shell is in this folder. It then counts as told."""
+        before, self.folder = self.folder, (pane_pid, folder)
+        return before != self.folder
