@@ -9,9 +9,10 @@ demo: .venv/ready
 	@$(BIN)/python -m benchmarks.demo
 
 test: .venv/ready lint
-	@scripts/install-programs tmux zsh fish dash tcsh mksh busybox vim less top git ssh sshd redis-server || echo "Tests that need those will be skipped."
+	@scripts/install-programs tmux zsh fish dash tcsh mksh busybox vim less top git ssh sshd redis-server gdb sqlite3 irb psql || echo "Tests that need those will be skipped."
 	@scripts/install-node-tools || echo "Tests that need Node will be skipped."
 	@scripts/install-shells || echo "Tests that need nushell or xonsh will be skipped."
+	@scripts/install-repls || echo "Tests that need Python 3.13 or IPython will be skipped."
 	PATH="$(TOOLS)/node/bin:$$PATH" $(BIN)/pytest -n 4 -q $(ARGS)
 
 lint: .venv/ready
@@ -21,13 +22,14 @@ lint: .venv/ready
 	$(BIN)/lint-imports
 
 bench: .venv/ready $(TOOLS)/peer/bin/libtmux-mcp
-	@scripts/install-programs tmux zsh fish ssh sshd
+	@scripts/install-programs tmux zsh fish ssh sshd sqlite3 gdb
 	$(BIN)/python -m benchmarks.compare $(TOOLS)/peer/bin/libtmux-mcp $(CHART)
 	$(BIN)/python -m benchmarks.load $(TOOLS)/peer/bin/libtmux-mcp
 	$(BIN)/python -m benchmarks.policy
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.remote
 	$(BIN)/python -m benchmarks.hooks $(OTHER)
+	$(BIN)/python -m benchmarks.repls
 	$(BIN)/python -m benchmarks.classifier
 
 shells: .venv/ready

@@ -136,7 +136,8 @@ class Wait(Sized, Targeted):
 @tool(Risk.READ, "Shows what a pane prints; types nothing.", READS_SCREENS)
 async def tmux_wait(term: Terminal, args: Wait) -> Report:
     """Wait until a job ends, text appears, the pane goes quiet or a program asks for input. Sees all
-    output since you last typed there, but not the echo. Use it instead of sleeping or polling.
+    output since you last typed there, but not the echo. Use it instead of sleeping or polling, and to go
+    on after status=running or guess=yes.
     """
     pattern = Pattern(args.pattern, args.regex) if args.pattern else None
     term, goal = args.sized(term), Goal(term.until(args.timeout), pattern, args.idle, only_new=args.only_new)

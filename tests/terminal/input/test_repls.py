@@ -58,7 +58,8 @@ def test_python(agent, start, name, way):
         ("t", "30"),
         ("def f(x):\n\ty = '''a\n\nb\tc'''\n\n\treturn y * x", ""),
         ("f(1)", r"'a\n\nb\tc'"),
-        ("1", "1"),
+        ("x\t= r'é\t' + f'\t{t}'; x", r"'é\t\t30'"),
+        ("\n".join(f"v{n} = {n}" for n in range(70)) + "\nprint(v0 + v69)", "69"),
         ("import time; print('Loading... ', end='', flush=True); time.sleep(1.3); print(6*7)", "Loading... 42"),
         (f"len('{'x' * 200}')", "200"),
     ]:
@@ -81,7 +82,7 @@ CONVERSATIONS = {
         ("let t = 0\nfor (const i of [1, 2]) {\n\tt += i\n}\nt *= 10", "undefined\n3\n30"),
         ("[1, 2]\n  .map(n => n * 2)\n  .join('\t')", r"'2\t4'"),
     ],
-    "irb": [("t = 0\n3.times do |i|\n  t += i\nend\nt * 10", "=> 0\n=> 3\n=> 30"), ("[1, 2]\n  .sum", "=> 3")],
+    "irb": [("t = 0\n3.times do |i|\n  t += i\nend\nt * 10", "=> 30"), ("[1, 2]\n  .sum", "=> 3")],
     "gdb": [("p 6*7\np $ + 1", "$1 = 42\n$2 = 43"), ("shell sleep 1.3; echo late", "late")],
     "sqlite3": [("select hex('x\ty');", "780979"), (".mode csv\nselect 1,\n2;", "1,2")],
     "psql": [("\\a\n\\t\nselect ascii('\t'),\n2;", "Output format is unaligned.\nTuples only is on.\n9|2")],
@@ -111,7 +112,7 @@ def test_a_tab_that_would_be_lost_is_refused(agent, tmux, start):
 
 
 def test_a_line_that_reads_input_gets_the_lines_after_it(agent, start):
-    assert "\n'ADA'\n" in agent.submit(start("python"), "input().upper()\nada").text
+    assert answer(agent.submit(start("python"), "input().upper()\nada")) == "'ADA'"
 
 
 @HERE_AND_RELAYED
@@ -155,3 +156,22 @@ def test_keys_for_vim_and_a_shell_stay_keys(agent, tmux, home, way):
     agent.submit(pane, ":1d\n:wq")
     until(lambda: tmux.screen(pane).endswith(PROMPT))
     assert (home / "notes.txt").read_text() == "two\n"
+
+
+def test_an_enter_that_the_program_ignores_is_reported(agent, tmux):
+    pane = tmux.start("stty -icanon -echo igncr; printf 'chat> '; exec cat")
+    tmux.shows(pane, "chat>")
+    assert agent.submit(pane, "hello").facts["note"] == "enter_had_no_effect"
+
+
+@pytest.mark.parametrize("name", ["python3.13", "ipython"])
+def test_a_wrapped_echo_is_no_match(agent, start, name):
+    code = f"import time; x = '{'x' * 90}'; time.sleep(0.3); print('done' + '!'[:0], 6 * 7)"
+    assert "done 42" in agent.submit(start(name), code, wait_for="done").text
+
+
+def test_the_echo_in_a_full_screen_program_is_no_match(agent, tmux):
+    pane = tmux.start("exec vim -u NONE -N -c 'set number tw=30' -c startinsert")
+    tmux.shows(pane, "INSERT")
+    prose = "when all of the tests have passed, say DONE and stop there"
+    assert agent.submit(pane, prose, wait_for="DONE", timeout=0.6).status != "matched"

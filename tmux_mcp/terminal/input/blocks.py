@@ -27,6 +27,7 @@ def entries_for(text: str, repl: Repl, *, takes_pastes: bool) -> list[Entry]:
     is_new_block = "\n" in text and not repl.wants_more
     if takes_pastes and blocks is not Blocks.BY_LINE:
         needs_blank_line = blocks is Blocks.PYTHON and not repl.wants_more and _needs_blank_line(text)
+        text = _without_tabs(text) if blocks is Blocks.PYTHON and "\t" in text else text
         return [_pasted(text + "\n" * needs_blank_line)]
     lines, frame = text.split("\n"), repl.profile.block_frame if repl.profile else None
     quotes = repl.profile is not None and repl.profile.quotes_keys
@@ -63,6 +64,23 @@ def _python_lines(text: str) -> list[str]:
     for number, line in enumerate(lines, start=1):
         typed += [line] * (bool(line.strip()) or number in in_string) + [""] * (number in block_ends)
     return typed or lines
+
+
+def _without_tabs(text: str) -> str:
+    """The same code. Early versions of Python 3.13 take a tab for completion, even in a paste."""
+    if (tree := _parsed(text)) is None:
+        return text
+    data = text.encode()
+    line_starts = [0, 0, *(found.end() for found in re.finditer(b"\n", data))]
+    parts: list[str] = []
+    done = 0
+    strings = [node for node in ast.walk(tree) if isinstance(node, ast.Constant | ast.JoinedStr)]
+    for node in sorted(strings, key=lambda each: (each.lineno, each.col_offset)):  # the outermost first
+        start = line_starts[node.lineno] + node.col_offset
+        end = line_starts[node.end_lineno or 0] + (node.end_col_offset or 0)
+        if start >= done and b"\t" in data[start:end]:
+            parts, done = [*parts, data[done:start].decode(), ast.unparse(node)], end
+    return "".join([*parts, data[done:].decode()]).expandtabs()
 
 
 def _needs_blank_line(text: str) -> bool:

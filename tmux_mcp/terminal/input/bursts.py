@@ -87,7 +87,13 @@ def recording_of(term: Terminal, watch: Watch, before: Screen, delivery: Deliver
         Transcript(term.spool, LineRenderer(width=pane.width, column=pane.cursor_x, keep_fullscreen=True)),
         before,
         activity_before=detect_state(before, foreground).activity,
-        echo=Echo(typed, earlier=earlier, prompt=prompts.before_cursor(before), shown=not hidden),
+        echo=Echo(
+            typed,
+            earlier=earlier,
+            prompt=prompts.before_cursor(before),
+            shown=not hidden,
+            anywhere=pane.alternate_screen,
+        ),
         unsent_line=_LINE_END.split(earlier.encode() + data)[-1].decode(errors="replace"),
         streamed=watch.stream.is_open,
     )

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 
 _PROMPT_END = re.compile(r"(?:[$#%>❯➜]|\.\.\.:?) +$")  # noqa: RUF001
+_FRAME = re.compile(r"^\W+|\W+$")
+_LEAST_DRAWN = 16
 _LINE_BREAK = re.compile(r"[\r\n]+")
 
 
@@ -14,8 +16,14 @@ class Echo:
     A line editor draws a line again and again, whereas `cat` prints it once more as its answer.
     """
 
-    def __init__(self, typed: str = "", *, earlier: str = "", prompt: str = "", shown: bool = True) -> None:
-        """`earlier` was typed before on the same line, and `prompt` is what stood left of the cursor."""
+    def __init__(
+        self, typed: str = "", *, earlier: str = "", prompt: str = "", shown: bool = True, anywhere: bool = False
+    ) -> None:
+        """`earlier` was typed before on the same line, and `prompt` is what stood left of the cursor.
+
+        A full-screen program may draw the text `anywhere`, and wrap it in a box.
+        """
+        self._anywhere = anywhere
         lines = [line.strip() for line in _LINE_BREAK.split(typed)]
         self._expected = Counter(filter(None, lines) if shown else ())
         whole_line = (earlier + _LINE_BREAK.split(typed, 1)[0]).strip()
@@ -34,6 +42,8 @@ class Echo:
 
     def _without_echo(self, line: str, expected: Counter[str]) -> str:
         bare = line.strip()
+        if self._anywhere:
+            line = bare = self._less_what_is_drawn(bare)
         for length in self._lengths:
             if (typed := bare[-length:]) in self._typed:
                 before = bare[:-length]
@@ -44,6 +54,16 @@ class Echo:
                 expected[typed] -= 1
                 return bare[length:]
         return line
+
+    def _less_what_is_drawn(self, row: str) -> str:
+        """A short text is left alone, as it may as well be the program's: a key, or a word that is searched for."""
+        words = _FRAME.sub("", row)
+        for typed in self._typed:
+            if (len(words) >= _LEAST_DRAWN or " " in words) and words in typed:
+                return ""
+            if len(typed) >= _LEAST_DRAWN or " " in typed:
+                row = row.replace(typed, "")
+        return row
 
     def _is_arriving(self, line: str, expected: Counter[str]) -> bool:
         """Whether an unfinished line is the first part of an echo."""

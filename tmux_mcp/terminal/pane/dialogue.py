@@ -74,9 +74,10 @@ class Dialogue:
         for number, line in self._lines(entry.line, before):
             _, prompt, shown = self._repl.split(line)
             shown = _squeezed(shown if prompt else line)
-            piece = shown if rest.startswith(shown) else shown.removesuffix("\\")  # Python marks a wrapped row
+            piece = shown if rest.startswith(shown) else shown.removesuffix("\\").removeprefix("⋮")  # marks of wrapping
             if rest.startswith(piece) and (piece or not line.strip()) and (rest or start is None):
                 rest = rest[len(piece) :]
+                rows_left = max(rows_left, 2) if piece and not (rest or typed[-1]) else rows_left  # the blank is due
             elif prompt and rest:  # a block that is taller than the screen is shown in part
                 rest = rest.partition(piece)[2] if piece and piece in rest else rest
             elif prompt and shown in typed and (start is None or rows_left > 0):

@@ -65,7 +65,8 @@ def repl_at(observation: Observation, typed: str = "") -> Repl | None:
         return None
     if found := _known_prompt(left):
         return Repl(_profile_of(observation, found[0]), *found)
-    if state.activity is not Activity.QUESTION and not (typed and state.activity is Activity.BUSY):
+    may_wait = state.activity is Activity.BUSY and (typed or (state.guessed and left.endswith(" ")))
+    if state.activity is not Activity.QUESTION and not may_wait:
         return None
     was_shown = any(row.startswith(left) for row in view.rows[: view.pane.cursor_y])
     return Repl(None, left) if (was_shown or _ENDS_AS_A_PROMPT.search(left)) and not prompts.asks_choice(left) else None

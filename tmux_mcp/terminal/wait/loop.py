@@ -45,10 +45,11 @@ async def wait_on_pane(term: Terminal, target: Target, goal: Goal) -> Report:
     with watch.in_use():
         await watch.follow()
         response = watch.responses.get(term.client)
-        if response is None or response.before is None or response.before.pane.pid != pane.pid:
+        if not (response and (response.before.pane.pid == pane.pid if response.before else response.streamed)):
             renderer = LineRenderer(width=pane.width, column=pane.cursor_x, keep_fullscreen=True)
             watch.record(term.client, Response(Transcript(term.spool, renderer), streamed=watch.stream.is_open))
-            watch.told(term.client).screen = term.last_reads.get((term.client, pane.id))
+            told = watch.told(term.client)
+            told.screen = told.screen or term.last_reads.get((term.client, pane.id))
         return await Wait(term, watch, goal, jobs_in_pane=watch.jobs, pane_was_in_state=True).run()
 
 

@@ -48,6 +48,10 @@ def reply(
         facts["prompt"] = "continuation"
         if last and text.response.dialogue and not text.response.dialogue.prompt:  # its editor has redrawn the block
             body = Report({}, prompts.before_cursor(last.view).rstrip())
+    elif (
+        status in (Status.NEEDS_INPUT, Status.IDLE) and text.response and last and _is_unsubmitted(text.response, last)
+    ):
+        facts["note"] = "enter_had_no_effect"
     return Report(facts | body.facts, body.text)
 
 
@@ -94,6 +98,15 @@ def _wants_more(response: Response, last: Observation | None) -> bool:
     return repls.shows_continuation(last.view)
 
 
+def _is_unsubmitted(response: Response, last: Observation) -> bool:
+    """Whether a line that was typed with Enter still stands before the cursor, just where it was typed."""
+    typed, before = response.echo.typed, response.before
+    line = typed.removesuffix("\r").removesuffix("\n")
+    if before is None or line == typed or not (line.strip() and line.isprintable()):
+        return False
+    return prompts.whole_line(last.screen) == prompts.whole_line(before) + line
+
+
 def _unseen_output(job: Job, text: AwaitedText, room: Room) -> Report:
     only_grows = not (job.markers.visible or job.output.dropped_frames)
     start = job.lines_seen if job.output.size > _REPEATED_BYTES and only_grows else 0
@@ -106,12 +119,11 @@ def _unseen_output(job: Job, text: AwaitedText, room: Room) -> Report:
 def _response(text: AwaitedText, job: Job | None, room: Room, pane_gone: bool) -> Report:
     response = text.response
     assert response
-    transcript = response.transcript
-    start = transcript.first_line_after(text.response_mark) if text.only_new and text.response_mark else 1
+    transcript, start = response.transcript, text.first_line
     if response.dialogue:
         answered = clip_pieces(response.dialogue.answers(start), room)
         return Report(transcript.loss | answered.facts, answered.text.lstrip("\n").rstrip())
-    if text.is_all_in_transcript or (pane_gone and transcript.size):
+    if text.is_all_in_transcript or (pane_gone and transcript.line_count >= start):
         printed = transcript.preview(start, room)
         return Report(printed.facts, printed.text.lstrip(" ").lstrip("\n").rstrip())
     lines = "\n".join(text.on_screen.lines)

@@ -30,9 +30,11 @@ class AwaitedText:
         self.response_mark = told.marks.get(response) if response else None
         if only_new and self.job and self.job_mark is None:  # an earlier server's replies have covered it
             self.job_mark = self.job.output.mark()
+        # For a client that has not typed, the screen stands for all that came before this wait.
+        self._began = response.transcript.mark() if response and response.before is None else None
         self._in_job, self._in_response = self._scanners(only_new=only_new)
         self._line_on_screen: str | None = None
-        self._is_new_on_screen = False
+        self._is_new_on_screen = self._is_full_screen = False
         self._screen_then_line: tuple[Screen, int] | None = None
 
     @property
@@ -46,16 +48,24 @@ class AwaitedText:
     def match(self) -> tuple[str, bool]:
         """The line that matched, and whether it is new to the client. A new one wins."""
         if (line := self._line_in(self._in_job, self._in_response)) is None:
-            return self._line_on_screen or "", self._is_new_on_screen
-        if self.only_new or not (self.job_mark or self.response_mark):
-            return line, True
+            line, is_new = self._line_on_screen or "", self._is_new_on_screen
+        else:
+            is_new = self.only_new or not (self.job_mark or self.response_mark)
+        if is_new or (self._line_on_screen is not None and self._is_full_screen):
+            return line, is_new
         new = self._line_in(*self._scanners(only_new=True))
         return (line, False) if new is None else (new, True)
+
+    @property
+    def first_line(self) -> int:
+        """Of the response's transcript, for the reply."""
+        mark = self.response_mark if self.only_new else self._began
+        return self.response.transcript.first_line_after(mark) if self.response and mark else 1
 
     def _scanners(self, *, only_new: bool) -> tuple[Scanner | None, Scanner | None]:
         if self.pattern is None:
             return None, None
-        in_job, in_response = (self.job_mark, self.response_mark) if only_new else (None, None)
+        in_job, in_response = (self.job_mark, self.response_mark) if only_new else (None, self._began)
         echo = self.response.echo if self.response else None
         return Scanner(self.pattern, since=in_job), Scanner(self.pattern, echo, in_response)
 
@@ -63,8 +73,15 @@ class AwaitedText:
         if in_job and self.job and in_job.finds(self.job.output):
             return in_job.line
         if in_response and self.response and in_response.finds(self.response.transcript):
-            return in_response.line
+            return None if self._is_only_in_echo(self.response) else in_response.line
         return None
+
+    def _is_only_in_echo(self, response: Response) -> bool:
+        """A REPL's editor may wrap and mark what was typed, which only the dialogue sees through."""
+        pattern, dialogue = self.pattern, response.dialogue
+        if not (pattern and dialogue and pattern.found_in(response.echo.typed)):
+            return False
+        return not any(map(pattern.found_in, dialogue.answers()))
 
     async def read_screen(self, backend: Backend, screen: Screen) -> None:
         """The stream says little about a full-screen program, and nothing where it has gaps."""
@@ -80,7 +97,7 @@ class AwaitedText:
             return
         if self.only_new:
             self.on_screen = await self._uncovered(backend, screen, has_typed=before is not None)
-        self._line_on_screen = self._line_among(self.on_screen)
+        self._line_on_screen, self._is_full_screen = self._line_among(self.on_screen), screen.pane.alternate_screen
         self._is_new_on_screen = self.only_new or self._covered_screen is None
         if self._line_on_screen is not None and not self._is_new_on_screen:
             new = self._line_among(await self._uncovered(backend, screen, has_typed=True))
