@@ -44,7 +44,7 @@ def start(request, tmux, home):
 
 def answer(reply):
     """Without the prompt that must end it."""
-    *lines, prompt = reply.text.split("\n")
+    *lines, prompt = re.sub(r"(?<=\d)(?=\(gdb\)$)", "\n", reply.text).split("\n")
     assert reply.status == "needs_input" and re.fullmatch(PROMPTS, prompt), reply.raw
     return re.sub(r"Out\[\d+\]: ", "", "\n".join(lines)).strip()
 
@@ -83,7 +83,12 @@ CONVERSATIONS = {
         ("[1, 2]\n  .map(n => n * 2)\n  .join('\t')", r"'2\t4'"),
     ],
     "irb": [("t = 0\n3.times do |i|\n  t += i\nend\nt * 10", "=> 30"), ("[1, 2]\n  .sum", "=> 3")],
-    "gdb": [("p 6*7\np $ + 1", "$1 = 42\n$2 = 43"), ("shell sleep 1.3; echo late", "late")],
+    "gdb": [
+        ("output 1", "1"),
+        ("output 2", "2"),
+        ("p 6*7\np $ + 1", "$1 = 42\n$2 = 43"),
+        ("shell sleep 1.3; echo late", "late"),
+    ],
     "sqlite3": [("select hex('x\ty');", "780979"), (".mode csv\nselect 1,\n2;", "1,2")],
     "psql": [("\\a\n\\t\nselect ascii('\t'),\n2;", "Output format is unaligned.\nTuples only is on.\n9|2")],
     "redis-cli": [("set a 41\nincr a", "OK\n(integer) 42"), ("blpop none 1", "(nil)\n(1.00s)")],

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
+from os.path import commonprefix
 
 _PROMPT_END = re.compile(r"(?:[$#%>❯➜]|\.\.\.:?) +$")  # noqa: RUF001
-_FRAME = re.compile(r"^\W+|\W+$")
-_LEAST_DRAWN = 16
+_TELLING_LETTERS = 12
 _LINE_BREAK = re.compile(r"[\r\n]+")
 
 
@@ -21,9 +21,10 @@ class Echo:
     ) -> None:
         """`earlier` was typed before on the same line, and `prompt` is what stood left of the cursor.
 
-        A full-screen program may draw the text `anywhere`, and wrap it in a box.
+        A full-screen program may draw the text `anywhere`. One word is not looked for there, as it may as well be
+        the program's own: a key, or what a search finds.
         """
-        self._anywhere = anywhere
+        self._letters = "".join(filter(str.isalpha, typed)) if anywhere and len(typed.split()) > 1 else ""
         lines = [line.strip() for line in _LINE_BREAK.split(typed)]
         self._expected = Counter(filter(None, lines) if shown else ())
         whole_line = (earlier + _LINE_BREAK.split(typed, 1)[0]).strip()
@@ -35,6 +36,7 @@ class Echo:
     def removed_from(self, text: str, *, at_start: bool = True) -> str:
         if not self._typed:
             return text
+        text = _less_drawn(self._letters, text) if self._letters else text
         expected = self._expected.copy() if at_start else Counter()
         *lines, last = text.split("\n")
         kept = [self._without_echo(line, expected) for line in lines]
@@ -42,8 +44,6 @@ class Echo:
 
     def _without_echo(self, line: str, expected: Counter[str]) -> str:
         bare = line.strip()
-        if self._anywhere:
-            line = bare = self._less_what_is_drawn(bare)
         for length in self._lengths:
             if (typed := bare[-length:]) in self._typed:
                 before = bare[:-length]
@@ -55,16 +55,6 @@ class Echo:
                 return bare[length:]
         return line
 
-    def _less_what_is_drawn(self, row: str) -> str:
-        """A short text is left alone, as it may as well be the program's: a key, or a word that is searched for."""
-        words = _FRAME.sub("", row)
-        for typed in self._typed:
-            if (len(words) >= _LEAST_DRAWN or " " in words) and words in typed:
-                return ""
-            if len(typed) >= _LEAST_DRAWN or " " in typed:
-                row = row.replace(typed, "")
-        return row
-
     def _is_arriving(self, line: str, expected: Counter[str]) -> bool:
         """Whether an unfinished line is the first part of an echo."""
         bare = line.strip()
@@ -74,3 +64,15 @@ class Echo:
 
     def _is_prompt(self, before: str) -> bool:
         return before.strip() in self._prompts or bool(_PROMPT_END.search(before[-20:]))
+
+
+def _less_drawn(typed_letters: str, text: str) -> str:
+    """Only letters are compared, as a box, line numbers or wrapping may come between them."""
+    places = [index for index, char in enumerate(text) if char.isalpha()]
+    letters, opening = "".join(text[index] for index in places), typed_letters[:_TELLING_LETTERS]
+    kept, done, at = [], 0, 0
+    while (at := letters.find(opening, at)) >= 0:
+        kept.append(text[done : places[at]])
+        at += len(commonprefix([typed_letters, letters[at : at + len(typed_letters)]]))  # noqa: RUF071
+        done = places[at - 1] + 1
+    return "".join([*kept, text[done:]])

@@ -54,13 +54,15 @@ class Repl:
         return re.sub(r"\d+", r"\\d+", re.escape(self.prompt))
 
 
-def repl_at(observation: Observation, typed: str = "") -> Repl | None:
-    """`typed` is what the caller has put on the line so far."""
+def repl_at(observation: Observation, typed: str = "", last_prompt: str | None = None) -> Repl | None:
+    """`typed` is what the caller has put on the line so far. Its `last_prompt` may follow an answer on the same row."""
     state, view = observation.state, observation.view
     left = prompts.whole_line(view)
     if state.shell or state.redrawn or view.pane.alternate_screen or not left.endswith(typed):
         return None
     left = left.removesuffix(typed)
+    if last_prompt and left.endswith(last_prompt) and not _known_prompt(left):
+        left = last_prompt
     if state.activity is Activity.SECRET or not left.strip() or len(left) > _LONGEST_PROMPT:
         return None
     if found := _known_prompt(left):
