@@ -105,7 +105,7 @@ def test_a_python_repl(agent, shell):
     reply = agent.submit(shell, "6 * 7")
     assert (reply.status, reply.text.split("\n")[-2:]) == ("needs_input", ["42", ">>>"])
     slow = agent.submit(shell, "import time; time.sleep(1.2); print('done')", wait_for="done")
-    assert (slow.status, "\ndone" in slow.text) == ("matched", True)
+    assert (slow.status, slow.text.split()[0]) == ("matched", "done")
     assert agent.submit(shell, "1", wait_for="never", timeout=0.8).status == "running"
     assert agent.press(shell, "C-d").facts["exit_code"] == "0"
 
