@@ -73,7 +73,7 @@ def detect_state(screen: Screen, foreground: Foreground | None) -> State:
     if not foreground.canonical and prompts.shows_pager(screen):  # under another name, such as Debian's `pager`
         return State(Activity.FULLSCREEN, "less")
     activity, sure = _of_local_program(screen, foreground)
-    return State(activity, pane.command, sure, shell, dialect)
+    return State(activity, pane.command, sure, shell, dialect, confirmed=foreground.line_editor)
 
 
 def wants_secret(screen: Screen, foreground: Foreground | None) -> bool:
