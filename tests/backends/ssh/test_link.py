@@ -211,7 +211,7 @@ def test_the_borrowed_names_work_there_too(remote, tmux):
     until(lambda: "\ntwo2" in agent("read_terminal_output").raw)
 
 
-@pytest.mark.parametrize("after", ["'pipe-pane'", "\\025,", "stty -echo", "_tmux_mcp=0"])
+@pytest.mark.parametrize("after", ["'pipe-pane'", "\\036,", "stty -echo", "\\036="])
 def test_a_drop_at_each_step_of_a_launch_leaves_the_pane_usable(remote, cable, tmux, pane, home, monkeypatch, after):
     agent, run = remote(*cable.config), link.Link.run
 
@@ -225,7 +225,7 @@ def test_a_drop_at_each_step_of_a_launch_leaves_the_pane_usable(remote, cable, t
     with monkeypatch.context() as patch:
         patch.setattr(link.Link, "run", dropping)
         error = agent.error("tmux_run_command", pane_id=pane, command="echo x >>ran")
-    started = after == "_tmux_mcp=0"
+    started = after == "\\036="
     assert ("job=1" in error) == started
     reply = until(
         lambda: not (reply := agent.attempt("tmux_run_command", pane_id=pane, command="cat ran")).is_error and reply

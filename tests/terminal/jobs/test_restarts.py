@@ -163,8 +163,7 @@ def test_a_server_killed_before_it_typed_leaves_a_job_that_never_started(gate, a
 
     agent.run(pane, "true")
     with monkeypatch.context() as patch:
-        patch.setattr("tmux_mcp.terminal.run.launch.Launch._through_file", lambda self: self._send(None, b""))
-        patch.setattr("tmux_mcp.terminal.run.launch.Launch._paste", killed)
+        patch.setattr("tmux_mcp.terminal.run.attempt.Attempt.paste", killed)
         patch.setattr("tmux_mcp.terminal.pane.watch.Watch.abandon", leave_it)
         agent.error("tmux_run_command", pane_id=pane, command="touch ran")
     with restart() as second:

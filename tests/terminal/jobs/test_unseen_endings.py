@@ -13,9 +13,9 @@ HELD = "echo up; until [ -e go ]; do sleep .02; done; echo ERROR"
 
 
 def test_a_long_job_is_logged_to_its_end(restart, tmux, pane):
-    """It outlasts the writer's check that it began, and prints the text of its own end mark on the way."""
+    """It outlasts the writer's check that it began, and prints the code of its own end mark on the way."""
     with restart() as first:
-        job = first.run(pane, "declare -f _tmux_mcp_finish; sleep 16; echo ERROR; false", timeout=0).job
+        job = first.run(pane, "declare -f; sleep 16; echo ERROR; false", timeout=0).job
     until(lambda: tmux.get(pane, "pane_pipe") == "0")
     with restart() as second:
         reply = second("tmux_wait", job=job)

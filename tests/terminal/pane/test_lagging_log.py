@@ -15,7 +15,7 @@ from tmux_mcp.terminal.observer import Observer
 @needs_proc
 @pytest.mark.parametrize("shell_name", ["bash", "zsh", "fish"])
 @pytest.mark.parametrize("keys", ["echo half", "  echo half\x01"])
-def test_a_lagging_log_hides_no_half_typed_line(gate, agent, tmux, shell, home, keys):
+def test_a_lagging_log_hides_no_half_typed_line(gate, agent, tmux, shell, home, keys, monkeypatch):
     watch = gate.terminal.watch(shell)
 
     def keeps_a_screen():
@@ -26,10 +26,13 @@ def test_a_lagging_log_hides_no_half_typed_line(gate, agent, tmux, shell, home, 
     agent.run(shell, "true")
     pane = watch.last_screen.pane
     until(keeps_a_screen)
+    for patience in ("PROBE_ECHO", "LOG_PATIENCE"):
+        monkeypatch.setattr(f"tmux_mcp.terminal.timing.{patience}", 0.3)
     with lagging_log(tmux, shell):
         tmux.type(shell, keys, enter=False)
         tmux.shows(shell, "echo half")
-        assert "half-typed" in agent.error("tmux_run_command", pane_id=shell, command="touch ran")
+        refusal = agent.error("tmux_run_command", pane_id=shell, command="touch ran")
+        assert ("Nothing ran" if "\x01" in keys else "half-typed") in refusal
     until(lambda: tmux.screen(shell).endswith(f"{PROMPT} {keys.rstrip(chr(1))}"))
     assert not (home / "ran").exists()
 

@@ -25,6 +25,7 @@ def screen_of(text):
         ("100% tests passed\n> ", None),
         ("me@box$ echo 'a && b'\n> ", None),
         ("me@box$ touch x &&\nme@box$ ", None),
+        ("ready$ printf out; (exi\noutready$ ", None),
     ],
 )
 def test_a_command_that_waits_for_its_rest(shown, command):

@@ -19,8 +19,9 @@ from tmux_mcp.terminal.shell.base import Plan, Shell
 from tmux_mcp.terminal.shell.registry import SHELLS, identify
 from tmux_mcp.terminal.shell.zsh import MUTING_GLOB
 
+_EXPAND_AND_CLEAR = b"\t" + KILL_LINE
 # nushell closes its menu of completions only if the line stays empty until a key that does not edit.
-_EXPAND_AND_CLEAR = b"\t" + KILL_LINE + b"\x1e" + KILL_LINE
+_CLOSE_MENU = b"\x1e" + KILL_LINE
 
 
 class ByScript:
@@ -91,7 +92,8 @@ class ByScript:
         indent = line.encode().removesuffix(text)  # keeps it from the history, and fish would drop it from a paste
         may_be_zsh = state.relayed and not (state.foreign or self._watch.shell.is_plain or self._job.hello)
         if first and (may_be_zsh or state.dialect is Dialect.ZSH):
-            return KeysAndText(first, MUTING_GLOB, _EXPAND_AND_CLEAR + indent, text, ENTER)
+            clear = _EXPAND_AND_CLEAR + _CLOSE_MENU * self._watch.stream.is_open  # cmux has no such key
+            return KeysAndText(first, MUTING_GLOB, clear + indent, text, ENTER)
         return KeysAndText(first + indent, text, ENTER)
 
     def _script(self, shell: Shell, shown: str, receipt: Path | None) -> str:

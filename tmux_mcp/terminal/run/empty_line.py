@@ -81,7 +81,8 @@ class EmptyLine:
         if unfinished.shows_search(self._observation.view):
             raise half_typed(watch.pane_id, left + self._right, "is in a search of its history")
         prompt = watch.shell.prompt_in(state) if self._may_have_hooks else None
-        if prompt and left in watch.empty_prompts and (state.shell or watch.shell.is_editing):
+        looks_empty = left in watch.empty_prompts and self._right[:8].strip() == watch.empty_prompts[left][:8].strip()
+        if prompt and looks_empty and (state.shell or watch.shell.is_editing):
             return Clearance(prompt=prompt)  # the hooks check the line again as they take the command
         is_known = watch.empty_prompts.get(left) == self._right and left != "> "
         if (is_known or answers.wait_unseen(left, watch.empty_prompts)) and not self._may_have_editor:

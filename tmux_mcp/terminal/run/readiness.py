@@ -133,7 +133,8 @@ class Readiness:
         if activity is Activity.PROMPT or self._may_be_themed_prompt(observation):
             return self._waited < timing.PROMPT_IN_DOUBT
         left = prompts.before_cursor(observation.view)
-        if activity not in _UNSETTLED or (prompts.asks_question(left) and not self.watch.shell.is_drawing):
+        is_asking = prompts.asks_question(left) or prompts.is_repl_prompt(left)
+        if activity not in _UNSETTLED or (is_asking and not self.watch.shell.is_drawing):
             return False
         if self._is_starting(observation) or self._runs_prompt_hook(observation):
             return True

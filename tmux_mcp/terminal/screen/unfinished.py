@@ -53,6 +53,8 @@ def command_above(screen: Screen) -> str | None:
         return None
     head = re.sub(r"(?<=\S) {4,}\S.*", "", head)  # a prompt on the right
     if sign := _UP_TO_A_SIGN.search(head):
+        if re.search(rf"\w{re.escape(head[: sign.end()])}$", left):
+            return None  # the same prompt again, after output that did not end its line
         text = "\n".join([head[sign.end() :], *rest])
         return text if _is_incomplete(text) else None
     has_words = " " in head.strip() and not head.lstrip().startswith("|")  # unlike a theme's upper row, or a table's
