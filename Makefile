@@ -2,11 +2,15 @@ BIN := $(CURDIR)/.venv/bin
 TOOLS := $(CURDIR)/.tools
 PEER := libtmux-mcp==0.1.0a22
 
-.PHONY: demo test lint bench shells soak bundle docs constraints
+.PHONY: demo picture test lint bench shells soak bundle docs constraints
 
 demo: .venv/ready
 	@scripts/install-programs tmux
 	@$(BIN)/python -m benchmarks.demo
+
+picture: .venv/ready
+	@scripts/install-programs tmux
+	$(BIN)/python -m benchmarks.picture docs/run.svg
 
 test: .venv/ready lint
 	@scripts/install-programs tmux zsh fish dash tcsh mksh busybox vim less top git ssh sshd redis-server gdb sqlite3 irb psql || echo "Tests that need those will be skipped."

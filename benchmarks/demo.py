@@ -19,13 +19,13 @@ STEPS = [
     ("tmux_run_command", {"command": "sed -i.old s/max/sum/ prices.py"}),
     ("tmux_run_command", RUN_TESTS),
     ("tmux_run_command", {"command": "python -m http.server -b 127.0.0.1 0", "wait_for": "Serving"}),
-    ("tmux_press_keys", {"session_name": "agent", "keys": ["C-c"]}),
+    ("tmux_press_keys", {"keys": ["C-c"]}),
     ("tmux_run_command", {"command": "python -q"}),
     (
         "tmux_send_text",
-        {"session_name": "agent", "text": "import prices; prices.total([3, 4])", "enter": True},
+        {"text": "import prices; prices.total([3, 4])", "enter": True},
     ),
-    ("tmux_press_keys", {"session_name": "agent", "keys": ["C-d"]}),
+    ("tmux_press_keys", {"keys": ["C-d"]}),
     ("tmux_run_command", {"command": "read -s -p Password: secret"}),
 ]
 
