@@ -94,6 +94,8 @@ class Observer:
                     return replace(state, confirmed=True)
                 if prompts.may_be_prompt(screen):
                     return replace(state, activity=Activity.QUESTION)
+        if not state.relayed and state.activity is Activity.QUESTION and self._watch.paste_mode.on:
+            return replace(state, confirmed=True)
         hidden_prompt = state.relayed and state.activity is Activity.BUSY and not prompts.before_cursor(screen)
         if hidden_prompt and self._watch.paste_mode.still_at_that_prompt:  # something in the background printed past it
             return replace(state, activity=Activity.PROMPT, confirmed=True)

@@ -41,6 +41,7 @@ BURST_PAUSE = 0.15  # longer than the window in which a TUI takes Enter for part
 INPUT_DRAIN = 2.0  # for a program to read what was typed
 INPUT_DRAIN_POLL = 0.005
 NEXT_LINE = 5.0  # for a REPL's prompt, before the lines that follow are typed ahead
+OTHER_PROMPT = 0.4  # quiet after which unfinished text is taken for one, as in gdb's `define`
 ANSWER_QUIET = 1.0  # ends the wait for an answer from a program that shows no prompt
 LINE_QUIET, RELAYED_LINE_QUIET = 0.15, 0.5  # after which the screen is taken to show the line being edited
 LINE_SETTLE = 3.0  # the longest wait for that

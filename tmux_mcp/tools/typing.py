@@ -5,7 +5,7 @@ from pydantic import Field
 from tmux_mcp.model import Report, Risk, Status
 from tmux_mcp.terminal import keys
 from tmux_mcp.terminal.input import send
-from tmux_mcp.terminal.input.text import send_text
+from tmux_mcp.terminal.input.text import as_needed, send_text
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import AtWork, Awaiting, Items, Text
 from tmux_mcp.tools.reasons import TYPES
@@ -72,7 +72,11 @@ class SendKeys(AtWork):
 @tool(Risk.EXECUTE, TYPES)
 async def tmux_send_keys(term: Terminal, args: SendKeys) -> Report:
     """Send text or one key, then Enter, without waiting for a response."""
-    return Report({"status": Status.SENT, "pane": await send.type_only(term, args.target, args.strokes)})
+    if "\n" in args.keys.rstrip("\n") or "\t" in args.keys.rstrip("\t"):  # as keys, a REPL would indent or complete it
+        pane_id = await send.deliver_only(term, args.target, as_needed(term, args.keys, enter=not args.literal))
+    else:
+        pane_id = await send.type_only(term, args.target, args.strokes)
+    return Report({"status": Status.SENT, "pane": pane_id})
 
 
 TOOLS = (tmux_send_text, tmux_press_keys, tmux_send_keys)

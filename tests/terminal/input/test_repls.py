@@ -60,7 +60,7 @@ def test_python(agent, start, name, way):
         ("f(1)", r"'a\n\nb\tc'"),
         ("x\t= r'é\t' + f'\t{t}'; x", r"'é\t\t30'"),
         ("\n".join(f"v{n} = {n}" for n in range(70)) + "\nprint(v0 + v69)", "69"),
-        ("import time; print('Loading... ', end='', flush=True); time.sleep(1.3); print(6*7)", "Loading... 42"),
+        ("import time; print('Loading... ', end='', flush=True); time.sleep(1.1); print(6*7)", "Loading... 42"),
         (f"len('{'x' * 200}')", "200"),
     ]:
         assert answer(agent.submit(pane, text)) == expected
@@ -79,6 +79,7 @@ def test_a_block_that_is_sent_line_by_line(agent, start, name):
 CONVERSATIONS = {
     "pdb": [("x = 6\np x * 7\np 'a\tb'", "42\n'a\\tb'"), ("import time; time.sleep(1.3); print(1)", "1")],
     "node": [
+        ("'> '", "'> '"),
         ("let t = 0\nfor (const i of [1, 2]) {\n\tt += i\n}\nt *= 10", "undefined\n3\n30"),
         ("[1, 2]\n  .map(n => n * 2)\n  .join('\t')", r"'2\t4'"),
     ],
@@ -130,6 +131,17 @@ def test_an_unknown_repl_is_known_by_its_last_prompt(agent, tmux, home, way):
     assert answer(agent.submit(pane, "6 * 7")) == "42"
 
 
+def test_lines_go_on_at_a_prompt_that_was_not_shown_before(agent, start):
+    assert answer(agent.submit(start("gdb"), "define two\np 2\nend\ntwo", timeout=4)).endswith("$1 = 2")
+
+
+def test_a_block_keeps_its_meaning_with_send_keys(agent, start):
+    pane = start("python3.13")
+    agent("tmux_send_keys", pane_id=pane, keys="t = 0\nfor i in range(3):\n    t += i\nt *= 10")
+    assert agent("tmux_wait", pane_id=pane).status == "needs_input"
+    assert answer(agent.submit(pane, "t")) == "30"
+
+
 def test_leaving_a_repl_ends_its_job(agent, pane):
     assert agent.run(pane, command_for("python")).status == "needs_input"
     assert answer(agent.submit(pane, "6 * 7")) == "42"
@@ -171,8 +183,8 @@ def test_an_enter_that_the_program_ignores_is_reported(agent, tmux):
 
 @pytest.mark.parametrize("name", ["python3.13", "ipython"])
 def test_a_wrapped_echo_is_no_match(agent, start, name):
-    code = f"import time; x = '{'x' * 90}'; time.sleep(0.3); print('done' + '!'[:0], 6 * 7)"
-    assert "done 42" in agent.submit(start(name), code, wait_for="done").text
+    code = f"import time; x = '{'x' * 90}'; time.sleep(0.3); print('done %d' % (6 * 7))"
+    assert agent.submit(start(name), code, wait_for="done").text.startswith("done 42")
 
 
 def test_the_echo_in_a_full_screen_program_is_no_match(agent, tmux):

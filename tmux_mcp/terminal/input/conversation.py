@@ -104,6 +104,11 @@ class Conversation:
     async def _next_prompt(self, dialogue: Dialogue) -> bool:
         term, watch = self._term, self._watch
         give_up = min(time.monotonic() + timing.NEXT_LINE, term.deadline)
-        while dialogue.prompt is None and time.monotonic() < give_up:
-            await watch.changed(give_up - time.monotonic())
-        return dialogue.prompt is not None
+        while dialogue.prompt is None:
+            now, asked_at = time.monotonic(), watch.stream.last_output + timing.OTHER_PROMPT
+            if dialogue.may_be_asking and now >= asked_at:
+                break
+            if now >= give_up:
+                return False
+            await watch.changed((min(asked_at, give_up) if dialogue.may_be_asking else give_up) - now)
+        return True

@@ -55,8 +55,12 @@ async def deliver_and_answer(
 
 async def type_only(term: Terminal, target: Target, strokes: Strokes) -> str:
     """Returns the pane's id."""
+    return await deliver_only(term, target, _typing(term, strokes), look_first=False)
+
+
+async def deliver_only(term: Terminal, target: Target, delivering: Delivering, *, look_first: bool = True) -> str:
     watch = await _watch_for(term, target)
-    await _type(term, watch, _typing(term, strokes), look_first=False)
+    await _type(term, watch, delivering, look_first=look_first)
     return watch.pane_id
 
 

@@ -32,7 +32,12 @@ async def send_text(
     """With `paste` None, the program that reads it decides."""
     if paste and "\x1b" in text:
         raise send.escape_in_paste()
+    return await send.deliver_and_answer(
+        term, target, as_needed(term, text, enter=enter, paste=paste), timeout, pattern
+    )
 
+
+def as_needed(term: Terminal, text: str, *, enter: bool, paste: bool | None = None) -> send.Delivering:
     async def deliver(watch: Watch, screen: Screen) -> None:
         foreground = await term.backend.foreground(screen.pane)
         observation = Observation(screen, foreground, detect_state(screen, foreground))
@@ -51,7 +56,7 @@ async def send_text(
             strokes = [_as_paste(watch, body), *[keys.ENTER] * is_entered]
         await send.deliver(term, watch, screen, strokes)
 
-    return await send.deliver_and_answer(term, target, deliver, timeout, pattern)
+    return deliver
 
 
 def _as_paste(watch: Watch, text: str) -> bytes:

@@ -49,6 +49,12 @@ class Dialogue:
         echo, is_whole = self._echo_of(entry, before=number)
         return prompt if is_whole and echo.stop <= number else None
 
+    @property
+    def may_be_asking(self) -> bool:
+        """Whether the cursor stands after some text of the program's, as at a prompt that it has not shown before."""
+        number, line = self._transcript.cursor_line
+        return number > self._entries[-1].line and bool(line.strip())
+
     def answers(self, start_line: int = 1) -> Iterator[str]:
         """The transcript's text, less the echoes."""
         ends = [*(entry.line for entry in self._entries[1:]), self._transcript.cursor_line[0]]
@@ -72,7 +78,8 @@ class Dialogue:
         typed = [_squeezed(line) for line in entry.text.split("\n")]
         rest, rows_left, start, stop = "".join(typed), len(typed), None, entry.line
         for number, line in self._lines(entry.line, before):
-            _, prompt, shown = self._repl.split(line)
+            is_typed = bool(line.strip()) and rest.startswith(_squeezed(line))  # even if it looks like a prompt
+            _, prompt, shown = ("", "", line) if is_typed else self._repl.split(line)
             shown = _squeezed(shown if prompt else line)
             piece = shown if rest.startswith(shown) else shown.removesuffix("\\").removeprefix("⋮")  # marks of wrapping
             if rest.startswith(piece) and (piece or not line.strip()) and (rest or start is None):

@@ -34,6 +34,9 @@ def reply(
         facts |= {"job": job.id, **job.caveats}
     room = Room(term.max_chars, is_interim=status is Status.RUNNING)
     body = _body(status, job, text, last, room, pane_gone)
+    if status is Status.NEEDS_INPUT:  # an editor may keep blank rows for its menu
+        end = body.text.find("\n", len(body.text.rstrip()))
+        body = body if end < 0 else replace(body, text=body.text[:end])
     if status is Status.MATCHED and text.pattern:
         line, is_new = text.match()
         facts |= {} if is_new else {"note": "matched_earlier"}

@@ -73,15 +73,15 @@ class AwaitedText:
         if in_job and self.job and in_job.finds(self.job.output):
             return in_job.line
         if in_response and self.response and in_response.finds(self.response.transcript):
-            return None if self._is_only_in_echo(self.response) else in_response.line
+            return self._unless_echo(in_response.line, self.response)
         return None
 
-    def _is_only_in_echo(self, response: Response) -> bool:
+    def _unless_echo(self, line: str, response: Response) -> str | None:
         """A REPL's editor may wrap and mark what was typed, which only the dialogue sees through."""
         pattern, dialogue = self.pattern, response.dialogue
         if not (pattern and dialogue and pattern.found_in(response.echo.typed)):
-            return False
-        return not any(map(pattern.found_in, dialogue.answers()))
+            return line
+        return next((found for text in dialogue.answers(self.first_line) for _, found in pattern.lines_in(text)), None)
 
     async def read_screen(self, backend: Backend, screen: Screen) -> None:
         """The stream says little about a full-screen program, and nothing where it has gaps."""
