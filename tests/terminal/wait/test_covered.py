@@ -19,7 +19,8 @@ def watcher(home):
 
     def command(style="appends"):
         move = r"\033[$((n+2));1H" if style == "full screen" else ""
-        (home / "watch").write_text(f'while printf "{WATCHERS[style]}{move}listening\\n"; do read _ <changes; done')
+        says = f'printf "{WATCHERS[style]}{move}listening\\n"'
+        (home / "watch").write_text(f"exec 3<>changes; while {says}; do read _ <&3; done")
         return "sh watch"
 
     return command

@@ -50,6 +50,13 @@ class Dialogue:
         return prompt if is_whole and echo.stop <= number else None
 
     @property
+    def is_echoing(self) -> bool:
+        """Whether the cursor is still within the last entry."""
+        number, entry = self._transcript.cursor_line[0], self._entries[-1]
+        echo, is_whole = self._echo_of(entry, before=number)
+        return not is_whole and echo.stop >= number
+
+    @property
     def may_be_asking(self) -> bool:
         """Whether the cursor stands after some text of the program's, as at a prompt that it has not shown before."""
         number, line = self._transcript.cursor_line

@@ -81,6 +81,8 @@ class AwaitedText:
         pattern, dialogue = self.pattern, response.dialogue
         if not (pattern and dialogue and pattern.found_in(response.echo.typed)):
             return line
+        if dialogue.is_echoing:
+            return None
         return next((found for text in dialogue.answers(self.first_line) for _, found in pattern.lines_in(text)), None)
 
     async def read_screen(self, backend: Backend, screen: Screen) -> None:
