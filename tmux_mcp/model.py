@@ -220,6 +220,8 @@ class Pane:
     history_limit: int
     server_pid: int = 0  # tmux's own
     server_started: int = 0  # with the pid, it tells one run of tmux from the next
+    visible: bool = field(default=False, compare=False)  # on a person's screen
+    window_activity: int = field(default=0, compare=False)  # when its window last printed or was selected, if known
 
 
 @dataclass(frozen=True)

@@ -35,10 +35,16 @@ def test_listings(agent, tmux, pane, home):
     (session,) = agent("tmux_list_sessions").json
     assert datetime.fromisoformat(session.pop("created")).timestamp() == int(tmux.get(pane, "session_created"))
     assert session == {"name": "work", "windows": 1, "attached": False}
-    assert agent("tmux_list_panes", session_name="work").json == [
-        {"pane_id": pane, "session": "work", "window": 0, "index": 0, "size": "80x24"}
-        | {"active": True, "command": "bash", "cwd": str(home)}
-    ]
+    tmux("rename-window", "-t", pane, "editor")
+    (listed,) = agent("tmux_list_panes", session_name="work").json
+    assert (
+        abs(datetime.fromisoformat(listed.pop("last_activity")).timestamp() - int(tmux.get(pane, "window_activity")))
+        <= 8
+    )
+    assert listed == (
+        {"pane_id": pane, "session": "work", "window": 0, "window_name": "editor", "index": 0, "size": "80x24"}
+        | {"active": True, "visible": False, "command": "bash", "cwd": str(home), "hosts_agent": False}
+    )
 
 
 @pytest.mark.parametrize("name", HOSTILE)

@@ -9,7 +9,7 @@ from tmux_mcp.backends.folders import start_folder
 from tmux_mcp.backends.layout import Layout
 from tmux_mcp.backends.lookups import active_pane
 from tmux_mcp.backends.protocol import ALL_HISTORY, Tap
-from tmux_mcp.backends.tty import Machine
+from tmux_mcp.backends.tty import Machine, last_used
 from tmux_mcp.errors import BackendFailure, NotFound, TmuxMcpError
 from tmux_mcp.model import ANCHOR_ROWS, Answer, Foreground, Pane, Screen
 
@@ -74,6 +74,9 @@ class PolledBackend(ABC):
 
     async def foreground(self, pane: Pane, *, quick: bool = False) -> Foreground | None:
         return await self.machine.foreground(pane, quick=quick) if pane.pid else None
+
+    def last_activity(self, pane: Pane) -> int | None:
+        return last_used(pane)
 
     async def folder(self, directory: str | None) -> str:
         return start_folder(directory)

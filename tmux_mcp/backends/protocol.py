@@ -81,6 +81,9 @@ class Backend(Protocol):
     async def hosts_us(self, pane: Pane) -> bool:
         """By ancestry, in case a client stripped our environment; and by that, in case it detached us."""
 
+    def last_activity(self, pane: Pane) -> int | None:
+        """When the pane last printed or read a key, in seconds since the epoch. None if that is not known."""
+
     async def paste(self, pane_id: str, data: bytes) -> Screen:
         """Deliver exact bytes, or raise Refused. Returns the screen as it was just before."""
 

@@ -6,6 +6,7 @@ import sys
 import termios
 from collections.abc import Set
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import anyio.to_thread
@@ -22,6 +23,7 @@ _MODES = {
     "echo": (3, termios.ECHO),
     "isig": (3, termios.ISIG),
 }
+_DEVICE_TIME_STEP = 8  # seconds; Linux notes only the first use in each, to hide the rhythm of typing
 
 
 class Machine:
@@ -105,6 +107,19 @@ def in_foreground(pane: Pane, entries: list[Entry] | None) -> tuple[Process | No
         return None, []
     group = [entry.process for entry in entries if entry.group == root.foreground_group]
     return root.process, sorted(group, key=lambda process: process.pid != root.foreground_group) or [root.process]
+
+
+def last_used(pane: Pane) -> int | None:
+    """By the times of the pane's device, as tmux keeps one only for a whole window."""
+    if pane.dead:  # its device may be another pane's by now
+        return None
+    try:
+        device = Path(pane.tty).stat() if pane.tty else None
+    except OSError:
+        return None
+    used = int(max(device.st_mtime, device.st_atime)) if device else None
+    is_same_step = used and used // _DEVICE_TIME_STEP == pane.window_activity // _DEVICE_TIME_STEP
+    return max(used, pane.window_activity) if used and is_same_step else used
 
 
 def _has_blocked_reader(descriptor: int) -> bool:

@@ -10,6 +10,7 @@ from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.job_lookup import find_job
 from tmux_mcp.terminal.output.clipping import REPLY_CHARS
 from tmux_mcp.terminal.read.capture import capture, read_output, search
+from tmux_mcp.terminal.read.panes import list_panes
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args, AtWork, Indexed, Name, SomeText
 from tmux_mcp.tools.reasons import SHOWS_SCREENS
@@ -42,24 +43,8 @@ class ListPanes(Args):
 
 @tool(Risk.READ, "Shows which programs run in which folders.", LISTS)
 async def tmux_list_panes(term: Terminal, args: ListPanes) -> str:
-    """List panes, each with its id, program and folder."""
-    return as_json(
-        [
-            {
-                "pane_id": pane.id,
-                "session": pane.session,
-                "window": pane.window,
-                "index": pane.index,
-                "size": f"{pane.width}x{pane.height}",
-                "active": pane.active,
-                "command": pane.command,
-                "cwd": pane.cwd,
-            }
-            | ({"title": pane.title} if pane.title else {})
-            | ({"dead": True} if pane.dead else {})
-            for pane in await targets.visible_panes(term, args.session_name)
-        ]
-    )
+    """List panes with id, program and folder. visible: the person sees it. hosts_agent: you run in it."""
+    return as_json(await list_panes(term, args.session_name))
 
 
 class CapturePane(Indexed, AtWork):

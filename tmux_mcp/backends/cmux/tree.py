@@ -117,6 +117,7 @@ def _surfaces(tree: Json) -> Iterator[Surface]:
             ]
             for index, (split, tab) in enumerate(tabs):
                 pane = _pane(window, workspace, position, tab, index, active=index == focus.index(max(focus)))
+                pane = replace(pane, visible=pane.window_active and _is_shown(split, tab))
                 nodes = {"surface": tab, "pane": split, "workspace": workspace, "window": window}
                 uuids = {kind: node["id"] for kind, node in nodes.items()}
                 yield Surface(pane, _number(split), _is_shown(split, tab), tab["type"], tab.get("url") or None, uuids)

@@ -33,6 +33,7 @@ from tmux_mcp.backends.tmux.logs import TmuxLogs
 from tmux_mcp.backends.tmux.own_windows import OwnWindows
 from tmux_mcp.backends.tmux.pasting import paste_many
 from tmux_mcp.backends.tmux.sharing import SharedClients
+from tmux_mcp.backends.tty import last_used
 from tmux_mcp.backends.visit import current_visit
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Answer, Foreground, Pane, PaneSize, Screen, Session
@@ -130,6 +131,9 @@ class TmuxBackend:
 
     async def hosts_us(self, pane: Pane) -> bool:
         return await self._host.runs_us(pane, self._batch)
+
+    def last_activity(self, pane: Pane) -> int | None:
+        return (last_used(pane) if self._host.is_local else None) or pane.window_activity
 
     async def paste(self, pane_id: str, data: bytes) -> Screen:
         result = (await self.paste_many({pane_id: data}))[pane_id]

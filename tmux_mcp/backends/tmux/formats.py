@@ -49,6 +49,11 @@ def _title(values: str) -> str:
     return ours or ("" if shown == host else shown)
 
 
+def _is_visible(values: str) -> bool:
+    viewers, zoomed, active = map(_flag, values.split(" "))
+    return viewers and (active or not zoomed)
+
+
 def _optional_number(value: str) -> int | None:
     return int(value) if value else None
 
@@ -91,6 +96,8 @@ PANE = RecordFormat(
     history_limit=("history_limit", int),
     server_pid=("pid", int),
     server_started=("start_time", int),
+    visible=("window_active_clients} #{window_zoomed_flag} #{pane_active", _is_visible),
+    window_activity=("window_activity", lambda value: int(value or 0)),
 )
 
 PANE_SIZE = RecordFormat(

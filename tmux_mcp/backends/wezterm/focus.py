@@ -42,7 +42,12 @@ class Focus:
         for pane in listing.panes:
             if pane.session_id not in shown or self._shown_tabs.get(pane.session_id) == pane.window_id:
                 shown[pane.session_id] = pane.window_id
-        return [replace(pane, window_active=shown[pane.session_id] == pane.window_id) for pane in listing.panes]
+        panes = [replace(pane, window_active=shown[pane.session_id] == pane.window_id) for pane in listing.panes]
+        return [replace(pane, visible=self._is_visible(pane, listing)) for pane in panes]
+
+    def _is_visible(self, pane: Pane, listing: Listing) -> bool:
+        is_covered = pane.window_id in listing.zoomed_tabs and not pane.active
+        return pane.session == self.workspace and pane.window_active and not is_covered
 
     def recent(self, listing: Listing) -> list[Pane]:
         ranks = {window: rank for rank, window in enumerate(self._shown_tabs)}
