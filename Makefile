@@ -13,7 +13,7 @@ picture: .venv/ready
 	$(BIN)/python -m benchmarks.picture docs/run.svg
 
 test: .venv/ready lint
-	@scripts/install-programs tmux zsh fish dash tcsh mksh busybox vim less top git ssh sshd redis-server gdb sqlite3 irb psql || echo "Tests that need those will be skipped."
+	@scripts/install-programs tmux zsh fish dash tcsh mksh busybox vim less top whiptail dialog fzf zsh-autosuggestions git ssh sshd redis-server gdb sqlite3 irb psql || echo "Tests that need those will be skipped."
 	@scripts/install-node-tools || echo "Tests that need Node will be skipped."
 	@scripts/install-shells || echo "Tests that need nushell or xonsh will be skipped."
 	@scripts/install-repls || echo "Tests that need Python 3.13 or IPython will be skipped."

@@ -44,6 +44,14 @@ class Answer(StrEnum):
     SILENCE = "silence"
 
 
+class Mouse(StrEnum):
+    """How a program wants the place of a click written."""
+
+    BYTES = "bytes"
+    UTF8 = "utf8"
+    SGR = "sgr"
+
+
 class Reading(StrEnum):
     """How submitted text will be taken."""
 
@@ -220,6 +228,7 @@ class Pane:
     history_limit: int
     server_pid: int = 0  # tmux's own
     server_started: int = 0  # with the pid, it tells one run of tmux from the next
+    mouse: Mouse | None = None  # if its program has asked for clicks
     visible: bool = field(default=False, compare=False)  # on a person's screen
     window_activity: int = field(default=0, compare=False)  # when its window last printed or was selected, if known
 

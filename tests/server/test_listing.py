@@ -40,4 +40,4 @@ def test_the_inspector_finds_nothing_in_strict_mode(tmux):
     options = "--method", "tools/list", "--strict", "--connect-timeout", "120000"
     done = node(package(".bin/mcp-inspector"), "--cli", *server, *options)
     assert (done.returncode, done.stderr) == (0, "")
-    assert len(json.loads(done.stdout)["tools"]) == 40 + 6 + 69
+    assert len(json.loads(done.stdout)["tools"]) == 41 + 6 + 69

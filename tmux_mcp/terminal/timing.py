@@ -45,6 +45,9 @@ OTHER_PROMPT = 0.4  # quiet after which unfinished text is taken for one, as in 
 ANSWER_QUIET = 1.0  # ends the wait for an answer from a program that shows no prompt
 LINE_QUIET, RELAYED_LINE_QUIET = 0.15, 0.5  # after which the screen is taken to show the line being edited
 LINE_SETTLE = 3.0  # the longest wait for that
+INPUT_HELD = 0.4  # for a full-screen program to answer; curses holds a click for a sixth of a second
+ESCAPE_HELD = 1.2  # the same for Escape, which curses and vim hold for a second, as it may begin another key
+SUGGESTION_DRAWN = 0.04  # from grey text until the cursor has gone back before it, if it is a suggestion
 
 # Launching programs
 LAUNCH_SHELL = 30.0  # for a new pane's shell to prompt

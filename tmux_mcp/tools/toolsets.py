@@ -10,7 +10,7 @@ Toolsets = Mapping[str, Sequence[str]]  # modules, by their paths under tmux_mcp
 
 TOOLSETS = {
     "core": ("tools.running", "tools.typing", "tools.reading", "tools.jobs", "tools.arranging", "tools.screenshots"),
-    "layout": ("tools.windows", "tools.settings"),
+    "layout": ("tools.windows", "tools.settings", "tools.clicking"),
     "fleet": ("tools.fleet", "tools.workspaces"),
 }
 

@@ -41,7 +41,7 @@ CASES = {
     "a password": (PLAIN, seen(Activity.SECRET, 1.05), "needs_secret"),
     "a guessed question, early": (PLAIN, seen(Activity.QUESTION, 1.3, sure=False), None),
     "a guessed question": (PLAIN, seen(Activity.QUESTION, 1.5, sure=False), "needs_input"),
-    "a reader on a blank screen": (PLAIN, seen(Activity.QUESTION, 1.3, blank_screen=True), None),
+    "a reader on a blank screen": (PLAIN, seen(Activity.QUESTION, 1.3, half_drawn=True), None),
     "a prompt": (PLAIN, seen(Activity.PROMPT, 1.05), "idle"),
     "a prompt under a job, early": (PLAIN, seen(Activity.PROMPT, 1.05, has_job=True), None),
     "a job that is a shell": (PLAIN, seen(Activity.PROMPT, 1.5, has_job=True, on_job_alone=True), "needs_input"),

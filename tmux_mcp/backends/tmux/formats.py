@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from tmux_mcp.backends.layout import Buffer, Place
 from tmux_mcp.backends.protocol import ALL_HISTORY
 from tmux_mcp.backends.tmux.script import Command
-from tmux_mcp.model import ANCHOR_ROWS, Pane, PaneSize, Screen, Session, cells
+from tmux_mcp.model import ANCHOR_ROWS, Mouse, Pane, PaneSize, Screen, Session, cells
 
 if TYPE_CHECKING:
     from libtmux.common import tmux_cmd
@@ -54,6 +54,11 @@ def _is_visible(values: str) -> bool:
     return viewers and (active or not zoomed)
 
 
+def _mouse(flags: str) -> Mouse | None:
+    wanted, sgr, utf8 = map(_flag, flags.split(" "))
+    return (Mouse.SGR if sgr else Mouse.UTF8 if utf8 else Mouse.BYTES) if wanted else None
+
+
 def _optional_number(value: str) -> int | None:
     return int(value) if value else None
 
@@ -96,6 +101,7 @@ PANE = RecordFormat(
     history_limit=("history_limit", int),
     server_pid=("pid", int),
     server_started=("start_time", int),
+    mouse=("mouse_any_flag} #{mouse_sgr_flag} #{mouse_utf8_flag", _mouse),
     visible=("window_active_clients} #{window_zoomed_flag} #{pane_active", _is_visible),
     window_activity=("window_activity", lambda value: int(value or 0)),
 )

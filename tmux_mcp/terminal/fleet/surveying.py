@@ -6,6 +6,7 @@ from dataclasses import replace
 from tmux_mcp.errors import NotFound, TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Report, Screen, Status, Target
 from tmux_mcp.programs import agents
+from tmux_mcp.terminal.colours import without_suggestion
 from tmux_mcp.terminal.fleet.launching import asks_the_person
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.observer import Observer
@@ -86,7 +87,7 @@ async def _summary(term: Terminal, screen: Screen, lines: int, room: int) -> Fac
     state = detect_state(screen, await term.backend.foreground(pane, quick=True))
     activity = state.activity
     status = Status.PANE_EXITED if activity is Activity.EXITED else STATUS_OF.get(activity, Status.RUNNING)
-    shown = last_part(last_lines(term, screen, lines), room)
+    shown = last_part(last_lines(term, await without_suggestion(term.backend, screen), lines), room)
     return {
         "pane_id": pane.id,
         "title": pane.title,

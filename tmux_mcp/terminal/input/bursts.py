@@ -83,8 +83,11 @@ def recording_of(term: Terminal, watch: Watch, before: Screen, delivery: Deliver
     pane = before.pane
     hidden = foreground is not None and foreground.hides_input
     typed = data.replace(keys.PASTE_START, b"").replace(keys.PASTE_END, b"").decode(errors="replace")
+    renderer = LineRenderer(
+        width=pane.width, column=pane.cursor_x, keep_fullscreen=True, in_fullscreen=pane.alternate_screen
+    )
     return Response(
-        Transcript(term.spool, LineRenderer(width=pane.width, column=pane.cursor_x, keep_fullscreen=True)),
+        Transcript(term.spool, renderer),
         before,
         activity_before=detect_state(before, foreground).activity,
         echo=Echo(

@@ -12,6 +12,7 @@ _CANCELS = ("\x03", "\x1a")
 _ERASES = ("\x7f", "\x08", "\x15", "\x17")
 _ESCAPE, _END_OF_INPUT = "\x1b", "\x04"
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
+_CLICKS = ("\x1b[<0;", "\x1b[<2;")  # on a button, as good as Enter
 _ONLY_EDITS = re.compile(r"[\x01\x02\x05\x06\x0b\x0c\x0e\x10\x12\x14\x19\t]|\x1b(?:[\[O][A-DHF]|\[[134]~)")
 
 
@@ -75,6 +76,8 @@ class Edit:
             return _Effect.ERASE
         if key >= " " or (key == "\t" and (self.fullscreen or self.pasting)):
             return _Effect.INSERT
+        if key.startswith(_CLICKS):
+            return _Effect.MAY_RUN
         if self.fullscreen or (key == _END_OF_INPUT and self.certain and not self.line):
             return _Effect.NONE
         # C-x C-e, M-C-e and C-d can run a line, and zsh's Tab runs its substitutions.

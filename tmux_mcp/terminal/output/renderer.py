@@ -26,9 +26,13 @@ class LineRenderer:
     What came before the first frame stays, as does a frame that outgrows any screen.
     """
 
-    def __init__(self, *, width: int = 0, column: int = 0, keep_fullscreen: bool = False) -> None:
+    def __init__(
+        self, *, width: int = 0, column: int = 0, keep_fullscreen: bool = False, in_fullscreen: bool = False
+    ) -> None:
+        """With `in_fullscreen`, what is drawn goes when the program leaves the alternate screen, as on a terminal."""
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
         self._width, self._keep_fullscreen = width, keep_fullscreen
+        self._began_in_fullscreen = in_fullscreen
         self._unfinished = ""
         self._above, self._line = "", ""
         self._below: list[str] = []  # nearest last
@@ -57,6 +61,20 @@ class LineRenderer:
     def cursor_line(self) -> tuple[int, str]:
         """How many lines of `editable` are above the cursor's, and its text."""
         return self._above.count("\n"), self._line
+
+    @property
+    def ahead(self) -> str:
+        """The end of `editable`, from the cursor on."""
+        return "" if self._outgoing is not None else "\n".join([self._line[self._column :], *reversed(self._below)])
+
+    @property
+    def width(self) -> int:
+        return self._width
+
+    @property
+    def column(self) -> int:
+        """The cursor's, counted from the start of a wrapped line."""
+        return self._column
 
     def feed(self, data: bytes) -> str:
         """Returns the text that can no longer change. Empty data ends the stream."""
@@ -172,7 +190,11 @@ class LineRenderer:
 
     def _switch_screen(self, *, entering: bool) -> None:
         self._hidden, self.went_fullscreen = entering and not self._keep_fullscreen, True
-        if self._keep_fullscreen and self._in_frame:  # one screen's frames do not replace the other's
+        if self._began_in_fullscreen and not entering:
+            self.replaced = (self.replaced + _ended(self.editable))[-_LARGEST_FRAME:]
+            self._outgoing, self._began_in_fullscreen = "", False
+            self._keep_all()
+        elif self._keep_fullscreen and self._in_frame:  # one screen's frames do not replace the other's
             self._keep_all()
 
     def _begin_frame(self) -> None:

@@ -8,6 +8,7 @@ from tmux_mcp.terminal.output.clipping import USUAL_ROOM, Room, clip
 from tmux_mcp.terminal.output.marks import Mark
 from tmux_mcp.terminal.output.renderer import LineRenderer
 from tmux_mcp.terminal.output.spool import Extent, Log, Spool
+from tmux_mcp.terminal.output.suggestions import Suggestions
 
 _BLOCK = 1 << 19
 _WIDEST_CHAR = 4
@@ -18,8 +19,9 @@ class Transcript:
 
     def __init__(self, spool: Spool, folder: LineRenderer | None = None) -> None:
         self._renderer: LineRenderer | None = folder or LineRenderer()
+        self.suggestions = Suggestions(self._renderer)
         self.spool, self._log = spool, Log(spool)
-        self._ends_with_newline = False
+        self._ends_with_newline = self.was_fed = False
         self._dropped_frames, self._replaced, self._replaced_chars = 0, "", 0  # once the renderer has gone
 
     @classmethod
@@ -44,6 +46,8 @@ class Transcript:
 
     def feed(self, data: bytes) -> None:
         if self._renderer and data:
+            self.was_fed = True
+            self.suggestions.saw(data)
             self._store(self._renderer.feed(data))
 
     def close(self) -> None:
@@ -153,7 +157,7 @@ class Transcript:
 
     @property
     def _editable(self) -> str:
-        return self._renderer.editable if self._renderer else ""
+        return self.suggestions.removed_from(self._renderer) if self._renderer else ""
 
     def _store(self, text: str) -> None:
         if text:

@@ -48,6 +48,13 @@ class Style(NamedTuple):
     reverse: bool = False
     hidden: bool = False
 
+    @property
+    def is_grey(self) -> bool:
+        """Faint, in one of the ways in which themes show a suggestion. Some of their greys are bluish."""
+        darkest, lightest = min(self.foreground), max(self.foreground)
+        is_faint = self.dim or (self.bold and not lightest) or (darkest >= 40 and lightest <= min(darkest + 70, 175))
+        return is_faint and self.background == BACKGROUND and not self.reverse
+
     def ink_and_paper(self) -> tuple[Colour, Colour]:
         ink, paper = self.foreground, self.background
         if self.reverse:

@@ -8,6 +8,7 @@ from tmux_mcp.errors import BadInput
 from tmux_mcp.model import Facts, Report, Screen, Status, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.colours import without_suggestion
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.output import paging
 from tmux_mcp.terminal.output.clipping import clip
@@ -34,17 +35,20 @@ async def capture(term: Terminal, target: Target, history: int, *, only_new: boo
     """Each read leaves a mark, from which the client's next `only_new` starts."""
     marks = {id_: watch.marks_now(term.client) for id_, watch in _watches_for(term, target).items()}
     mark = await targets.look(term, target, 0 if only_new else history, ansi and not only_new)
+    mark = mark if ansi else await without_suggestion(term.backend, mark)
     pane = mark.pane
     before = term.last_reads.get((term.client, pane.id))
     if only_new and before and before.pane.pid == pane.pid:
         now = await look_back_to(term.backend, before, mark)
+        now = now if ansi else await without_suggestion(term.backend, now)
         changes = changes_between(before, now)
         mark = now
         lines = ([] if changes.complete else [_SCROLLED_OUT]) + changes.lines
         if ansi and changes.lines and not pane.alternate_screen:
             lines[-len(changes.lines) :] = await _coloured(term, now, len(changes.lines))
     elif only_new and (history or ansi):
-        lines = (await term.backend.look(pane.id, history, ansi)).lines
+        whole = await term.backend.look(pane.id, history, ansi)
+        lines = (whole if ansi else await without_suggestion(term.backend, whole)).lines
     else:
         lines = mark.lines
     _remember(term, replace(mark, lines=[]))
@@ -85,9 +89,21 @@ async def search(term: Terminal, pattern: Pattern, session_name: str | None) -> 
         while pending and rows < _ROWS_PER_BATCH:
             batch.append(pending.pop(0))
             rows += batch[-1].history_size + batch[-1].height
-        for pane_id, whole in (await term.backend.whole_texts([pane.id for pane in batch])).items():
+        texts = await term.backend.whole_texts([pane.id for pane in batch])
+        for pane_id, whole in (texts | await _less_suggestions(term, pattern, texts)).items():
             for index, text in pattern.lines_in(term.mask(whole)):
                 yield Hit(pane_id, index + 1, text)
+
+
+async def _less_suggestions(term: Terminal, pattern: Pattern, texts: dict[str, str]) -> dict[str, str]:
+    """New texts for the panes whose last line matches, and ends in a suggestion."""
+    doubted = [pane_id for pane_id, text in texts.items() if pattern.found_in(text[text.rfind("\n") + 1 :])]
+    corrected = {}
+    for screen in await term.backend.look_at_many(doubted) if doubted else ():
+        shown, typed = "\n".join(screen.lines), "\n".join((await without_suggestion(term.backend, screen)).lines)
+        if shown != typed and texts[screen.pane.id].endswith(shown):
+            corrected[screen.pane.id] = texts[screen.pane.id].removesuffix(shown) + typed
+    return corrected
 
 
 async def read_output(

@@ -34,6 +34,7 @@ _CHOICE = re.compile(r"(?i)\?[ )\]]*$|[\[(]y(?:es)?/no?\b[^\])]*[\])][ :?]*$|pre
 _WANTS_A_KEY = re.compile(r"(?i)[\[(]y(?:es)?/no?\b[^\])]*[\])][ :?]*$|^press (?:any key|enter|return)")
 _LABEL = re.compile(r"[:>›] ?$|[\])] $")
 _MENU = re.compile(r"^(?:\?|◆|◇) +\S|^\s*[❯›] +\S")
+_MATCH_COUNT = re.compile(r". \d+/\d+\b")
 _STATUS_LINE = re.compile(r"^\[.*\d+:\S+[*-]")
 _AFTER_PROMPT = re.compile(rf"(?<=[{_SIGN}➜→:?] )")
 _AFTER_TEXT = re.compile(rf"(?<=[^\s{_SIGN}➜→:?])(?=  )")
@@ -169,6 +170,15 @@ def asks_question(text: str) -> bool:
 def shows_menu(screen: Screen) -> bool:
     row = screen.pane.cursor_y
     return any(_MENU.match(text) for text in screen.rows[max(row - 6, 0) : row + 1] if text[:1] != "❯")
+
+
+def draws_in_place(screen: Screen) -> bool:
+    """dialog and `fzf --height` do without the alternate screen. The mouse alone may have been left on."""
+    if screen.pane.mouse is None:
+        return False
+    row, (left, right) = screen.pane.cursor_y, around_cursor(screen)
+    beside = screen.rows[max(row - 1, 0) : row + 2]
+    return ("│" in left and "│" in right) or (left.startswith("> ") and any(map(_MATCH_COUNT.match, beside)))
 
 
 def shows_pager(screen: Screen) -> bool:

@@ -7,6 +7,7 @@ from tmux_mcp.model import Foreground, Process, Screen
 from tmux_mcp.programs import lookup
 from tmux_mcp.programs.profile import Dialect, Kind, Profile
 from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.terminal.screen.pagers import awaits_its_input
 from tmux_mcp.terminal.shell.dialects import interactive_shell
 
 
@@ -63,7 +64,8 @@ def detect_state(screen: Screen, foreground: Foreground | None) -> State:
     if foreground is None or _is_relay(foreground, names):
         return _relayed_state(screen, names)
     if not foreground.canonical and (pagers := _of_kind(names, Kind.PAGER)):
-        return State(Activity.FULLSCREEN, min(pagers))
+        pager = min(pagers)
+        return State(Activity.BUSY if awaits_its_input(pager, screen, foreground) else Activity.FULLSCREEN, pager)
     leader = foreground.processes[0]
     profile = interactive_shell(leader)
     dialect = profile.dialect if profile else None
@@ -102,7 +104,7 @@ def _relayed_state(screen: Screen, names: set[str]) -> State:
 
 def _of_local_program(screen: Screen, foreground: Foreground) -> tuple[Activity, bool]:
     """The activity, and whether it is sure."""
-    if screen.pane.alternate_screen:
+    if screen.pane.alternate_screen or (not foreground.canonical and prompts.draws_in_place(screen)):
         return Activity.FULLSCREEN, True
     left = prompts.before_cursor(screen)
     if foreground.canonical:
@@ -178,7 +180,7 @@ def _by_key_mode(foreground: Foreground, screen: Screen) -> Activity:
 
 def _by_screen(screen: Screen, nested: bool) -> Activity:
     left = prompts.before_cursor(screen)
-    if (screen.pane.alternate_screen and not nested) or prompts.shows_pager(screen):
+    if ((screen.pane.alternate_screen or prompts.draws_in_place(screen)) and not nested) or prompts.shows_pager(screen):
         return Activity.FULLSCREEN
     if prompts.surely_asks_secret(left):
         return Activity.SECRET

@@ -9,6 +9,7 @@ from dataclasses import replace
 from tmux_mcp.errors import Ability, BackendFailure, NotFound, Step
 from tmux_mcp.model import Facts, Report, Status, Target
 from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.colours import with_highlights
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.output.renderer import LineRenderer
 from tmux_mcp.terminal.output.transcript import Transcript
@@ -21,6 +22,7 @@ from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.timing import WaitTiming
+from tmux_mcp.terminal.wait.redraw import first_redraw, is_half_drawn
 from tmux_mcp.terminal.wait.reply import reply
 from tmux_mcp.terminal.wait.rules import Done, Goal, Progress, Sleep, next_step
 from tmux_mcp.terminal.wait.text import AwaitedText
@@ -146,7 +148,10 @@ class Wait:
     async def _until_done(self) -> Done:
         if self._pane_was_in_state and not (self._job and self._job.ended and not self._response):
             await self._observe()
+        elif self._response:
+            await first_redraw(self._watch, self._response, self._goal.until)
         while True:
+            await self._text.let_suggestion_arrive()
             now = time.monotonic()
             if self._response and (begun := self._response.line_job) and _ends_wait(begun, self._goal):
                 self._job = begun
@@ -189,7 +194,7 @@ class Wait:
             looked_at=self._looked_at,
             state_since=self._state_since,
             state=last.state if last else None,
-            blank_screen=last is not None and not any(last.screen.rows),
+            half_drawn=last is not None and is_half_drawn(last),
             states_before=self._states_before,
             matched=self._text.matched,
             pane_gone=self._pane_gone,

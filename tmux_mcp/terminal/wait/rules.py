@@ -34,7 +34,7 @@ class Progress:
     looked_at: float  # when the last observation began, or the wait if there was none
     state_since: float  # the same, for the first observation of `state`
     state: State | None = None
-    blank_screen: bool = False
+    half_drawn: bool = False  # the screen is blank, or the full-screen program is still computing
     states_before: frozenset[Activity | None] = frozenset()  # those that the pane was already in
     matched: bool = False
     pane_gone: bool = False
@@ -113,7 +113,7 @@ def _by_state(goal: Goal, progress: Progress, timing: WaitTiming) -> Done | None
     if status is Status.FULLSCREEN and progress.looked_at - progress.state_since >= timing.fullscreen_settles:
         return Done(status, f"{state.program} has kept the full screen")
     # A prompt under a running job needs time to show that no end mark is coming.
-    sure = state.sure and not progress.blank_screen and not (progress.has_job and at_prompt)
+    sure = state.sure and not progress.half_drawn and not (progress.has_job and at_prompt)
     if progress.looked_at - progress.quiet_since < (timing.quiet_when_sure if sure else timing.quiet_when_unsure):
         return None
     evidence = "the system" if state.sure else "the screen alone"

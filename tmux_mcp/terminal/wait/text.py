@@ -1,8 +1,12 @@
 """The text that a wait watches, and whether its pattern is in it."""
 
+import anyio
+
 from tmux_mcp.backends.protocol import Backend
 from tmux_mcp.model import Screen
 from tmux_mcp.patterns import Pattern
+from tmux_mcp.terminal import timing
+from tmux_mcp.terminal.colours import without_suggestion
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.response import Response
 from tmux_mcp.terminal.pane.scanner import Scanner
@@ -85,16 +89,23 @@ class AwaitedText:
             return None
         return next((found for text in dialogue.answers(self.first_line) for _, found in pattern.lines_in(text)), None)
 
+    async def let_suggestion_arrive(self) -> None:
+        """node prints one, and only then moves the cursor back before it."""
+        printed = self.response.transcript if self.response else self.job.output if self.job else None
+        if self._pattern and printed and printed.suggestions.may_be_arriving and self.matched:
+            await anyio.sleep(timing.SUGGESTION_DRAWN)
+
     async def read_screen(self, backend: Backend, screen: Screen) -> None:
         """The stream says little about a full-screen program, and nothing where it has gaps."""
         response, job = self.response, self._awaited_job
         before = response.before if response else job.before if job else None
         if response and before is None:
-            self.on_screen = Changes(screen.lines)
+            self.on_screen = Changes((await without_suggestion(backend, screen)).lines)
         elif before and screen.pane.alternate_screen and not (job and job.markers.visible):
             self.on_screen = changes_between(before, screen)
         elif before and response and not response.streamed and (not response.job or response.job.ended):
-            self.on_screen = changes_between(before, await look_back_to(backend, before, screen))
+            now = await without_suggestion(backend, await look_back_to(backend, before, screen))
+            self.on_screen = changes_between(before, now)
         else:
             return
         if self.only_new:
