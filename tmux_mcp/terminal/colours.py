@@ -5,6 +5,7 @@ from dataclasses import replace
 from tmux_mcp.backends.protocol import Backend
 from tmux_mcp.errors import BackendFailure, NotFound
 from tmux_mcp.model import Report, Screen
+from tmux_mcp.terminal.output.clipping import clip
 from tmux_mcp.terminal.output.controls import CONTROL
 from tmux_mcp.terminal.output.suggestions import blotted, unsuggested
 from tmux_mcp.terminal.picture.cells import read_rows
@@ -30,7 +31,9 @@ async def with_highlights(term: Terminal, report: Report, screen: Screen) -> Rep
         at: pieces if masked[at] == plain[at] else [masked[at].strip()]
         for at, pieces in highlights(rows, pane.width).items()
     }
-    return replace(report, text="\n".join([report.text, *described(found)]))
+    fitted = clip("\n".join(["\n".join(screen.rows).rstrip(), *described(found)]))
+    facts = {name: value for name, value in report.facts.items() if not name.startswith("omitted_")}
+    return Report(facts | fitted.facts, fitted.text)
 
 
 async def without_suggestion(backend: Backend, screen: Screen) -> Screen:

@@ -8,7 +8,8 @@ from tmux_mcp.terminal.picture.styles import Style, restyle
 
 _BLOT = "\ufffc"  # stands for one grey character
 _SUGGESTED = re.compile(rf" ?{_BLOT}+(?: {_BLOT}+)*(?=  | ?$)")  # a right-hand prompt may follow
-_REMEMBERED_BYTES = 8192
+_COLOUR = re.compile(rb"\x1b\[([0-9;:]*)m")
+_REMEMBERED_BYTES = 4096
 _LAST_BYTES = 512
 
 
@@ -54,11 +55,14 @@ class Suggestions:
         last = self._recent[-_LAST_BYTES:].rpartition(b"\n")[2]
         return b"\x1b" in last and CONTROL.sub("", blotted(last.decode(errors="ignore"))).endswith(_BLOT)
 
+    def _has_grey(self) -> bool:
+        return any(restyle(Style(), each.decode()).is_grey for each in set(_COLOUR.findall(self._recent)))
+
     def removed_from(self, renderer: LineRenderer) -> str:
         """The editable text of the renderer that was fed the same bytes."""
         if self._text is None:
             text, ahead = renderer.editable, renderer.ahead
-            if renderer.column and ahead.strip():
+            if renderer.column and ahead.strip() and self._has_grey():
                 twin = LineRenderer(width=self._width, column=self._column, keep_fullscreen=True)
                 twin.feed(blotted(self._recent.decode(errors="replace")).encode())
                 text = text.removesuffix(ahead) + unsuggested(ahead, twin.ahead)
