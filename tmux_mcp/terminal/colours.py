@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from tmux_mcp.backends.protocol import Backend
 from tmux_mcp.errors import BackendFailure, NotFound
-from tmux_mcp.model import Report, Screen
-from tmux_mcp.terminal.output.clipping import clip
+from tmux_mcp.model import Pane, Screen
 from tmux_mcp.terminal.output.controls import CONTROL
 from tmux_mcp.terminal.output.suggestions import blotted, unsuggested
 from tmux_mcp.terminal.picture.cells import read_rows
@@ -16,13 +15,12 @@ from tmux_mcp.terminal.terminal import Terminal
 _TRIES = 3
 
 
-async def with_highlights(term: Terminal, report: Report, screen: Screen) -> Report:
-    """For a reply whose text is this screen."""
-    pane = screen.pane
+async def highlight_lines(term: Terminal, pane: Pane) -> list[str]:
+    """The lines that follow its screen in a reply."""
     try:
         (picture,) = await term.backend.layout.pictures([pane.id])
     except (BackendFailure, NotFound):  # the terminal has no colours to give, or the pane has just closed
-        return report
+        return []
     rows = list(read_rows(picture, pane.width, pane.height))
     plain = ["".join(cell.text for cell in row).rstrip() for row in rows]
     masked = term.mask("\n".join(plain)).split("\n")
@@ -31,9 +29,7 @@ async def with_highlights(term: Terminal, report: Report, screen: Screen) -> Rep
         at: pieces if masked[at] == plain[at] else [masked[at].strip()]
         for at, pieces in highlights(rows, pane.width).items()
     }
-    fitted = clip("\n".join(["\n".join(screen.rows).rstrip(), *described(found)]))
-    facts = {name: value for name, value in report.facts.items() if not name.startswith("omitted_")}
-    return Report(facts | fitted.facts, fitted.text)
+    return described(found)
 
 
 async def without_suggestion(backend: Backend, screen: Screen) -> Screen:

@@ -42,7 +42,7 @@ class ClickAt(Awaiting, AtWork):
 async def tmux_click(term: Terminal, args: ClickAt) -> Report:
     """Click or scroll in a program that takes the mouse (htop, fzf, lazygit), and get its screen."""
     wanted = Click(args.button, args.text, args.row, args.column)
-    return await click(term, args.target, wanted, args.timeout, args.pattern)
+    return await click(args.sized(term), args.target, wanted, args.timeout, args.pattern)
 
 
 TOOLS = (tmux_click,)

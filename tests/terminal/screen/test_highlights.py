@@ -92,3 +92,20 @@ def test_what_counts_as_highlighted(picture, lines):
 def test_many_highlights_are_counted():
     lines = described({row: ["hit"] for row in range(0, 40, 2)})
     assert (len(lines), lines[-1]) == (13, "[highlighted in 8 more places]")
+
+
+def test_what_follows_a_program_that_ended_by_itself_is_new(agent, tmux, pane, home):
+    pause = "until [ -e go ]; do sleep 0.05; done"
+    agent.run(pane, rf"printf '\033[?1049hone'; read; seq 9; {pause}; printf '\033[?1049lresult\n'; read")
+    assert agent.press(pane, "Enter", wait_for="9").status == "matched"
+    (home / "go").touch()
+    tmux.shows(pane, "result")
+    reply = agent("tmux_wait", pane_id=pane, pattern="result", only_new=True)
+    assert (reply.status, reply.text.split("\n")[0]) == ("matched", "result")
+
+
+def test_a_cut_screen_keeps_its_highlight(agent, pane):
+    start(agent, pane, f"whiptail --menu Fruit 12 40 3 {ITEMS}")
+    reply = agent.press(pane, "Down", max_chars=100)
+    assert len(reply.text) <= 100
+    assert reply.text.endswith(": b Banana]")

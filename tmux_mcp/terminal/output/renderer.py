@@ -55,7 +55,7 @@ class LineRenderer:
 
     @property
     def in_frame(self) -> bool:
-        return self._in_frame
+        return self._in_frame or self._began_in_fullscreen
 
     @property
     def cursor_line(self) -> tuple[int, str]:
@@ -191,6 +191,7 @@ class LineRenderer:
     def _switch_screen(self, *, entering: bool) -> None:
         self._hidden, self.went_fullscreen = entering and not self._keep_fullscreen, True
         if self._began_in_fullscreen and not entering:
+            self.replaced_chars += len(_ended(self.editable))
             self.replaced = (self.replaced + _ended(self.editable))[-_LARGEST_FRAME:]
             self._outgoing, self._began_in_fullscreen = "", False
             self._keep_all()

@@ -102,10 +102,14 @@ class Transcript:
         renderer, place = self._renderer, (self.settled_size, self._log.written.newlines + 1)
         if renderer is None:
             return Mark(*place, "", self._dropped_frames, self._replaced_chars)
-        return Mark(*place, renderer.editable, renderer.dropped_frames, renderer.replaced_chars, renderer.in_frame)
+        return Mark(*place, self._editable, renderer.dropped_frames, renderer.replaced_chars, renderer.in_frame)
 
     def first_line_after(self, mark: Mark) -> int:
-        return mark.line if mark.in_frame and self.dropped_frames > mark.dropped_frames else mark.next_line
+        return mark.line if self.has_dropped(mark) else mark.next_line
+
+    def has_dropped(self, mark: Mark) -> bool:
+        """Whether the frame that the mark holds has gone."""
+        return mark.in_frame and (self.dropped_frames > mark.dropped_frames or bool(self.replaced_since(mark)))
 
     @property
     def lost(self) -> Extent:

@@ -21,8 +21,7 @@ class Scanner:
     def finds(self, transcript: Transcript) -> bool:
         if transcript is not self._transcript:
             self._transcript, self._scanned = transcript, 0
-        since, now = self._since, transcript.dropped_frames
-        was_replaced = since.in_frame and now > since.dropped_frames
+        since, was_replaced = self._since, transcript.has_dropped(self._since)
         offset, carried = max(self._scanned - _OVERLAP, since.offset), ""
         for number, block in enumerate(transcript.blocks(offset)):
             if not number and offset > since.offset and "\n" in block[:_OVERLAP]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from tmux_mcp.errors import Ability, BackendFailure, NotFound, Step
 from tmux_mcp.model import Facts, Report, Status, Target
 from tmux_mcp.terminal import targets
-from tmux_mcp.terminal.colours import with_highlights
+from tmux_mcp.terminal.colours import highlight_lines
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.output.renderer import LineRenderer
 from tmux_mcp.terminal.output.transcript import Transcript
@@ -23,7 +23,7 @@ from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.timing import WaitTiming
 from tmux_mcp.terminal.wait.redraw import first_redraw, is_half_drawn
-from tmux_mcp.terminal.wait.reply import reply
+from tmux_mcp.terminal.wait.reply import reply, shows_screen
 from tmux_mcp.terminal.wait.rules import Done, Goal, Progress, Sleep, next_step
 from tmux_mcp.terminal.wait.text import AwaitedText
 
@@ -99,7 +99,14 @@ class Wait:
             if self._response and self._response.numbering:
                 await asyncio.wait([self._response.numbering])
             last = None if done.rests_on_prompt else self._observation
-            report = reply(self._term, done.status, pane_id, self._job, self._text, last, pane_gone=self._pane_gone)
+            marked: list[str] = []
+            if last and shows_screen(done.status, self._job, self._text, last):
+                marked = await highlight_lines(self._term, last.screen.pane)
+                if self._job and self._job.status and done.status is not Status.MATCHED:
+                    done = Done(self._job.status, "the job ended meanwhile")
+            report = reply(
+                self._term, done.status, pane_id, self._job, self._text, last, pane_gone=self._pane_gone, marked=marked
+            )
             facts |= {"lost": Loss.LAGS} if self._lags else {}
             self._told.guess = self._guess() if self._rests_on_looks(done) else self._same_guess()
             facts["guess"] = "yes" if self._told.guess and self._rests_on_looks(done) else None

@@ -1,5 +1,6 @@
 """Builds the reply of a wait that is over."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tmux_mcp.model import Facts, Mask, Report, Status
@@ -27,22 +28,27 @@ def reply(
     last: Observation | None,
     *,
     pane_gone: bool,
+    marked: Sequence[str] = (),
 ) -> Report:
+    """`marked` says what is highlighted, if the reply shows the screen."""
     exit_code = job.exit_code if job else last.screen.pane.exit_code if last else None
     facts: Facts = {"status": status, "exit_code": exit_code, "pane": pane_id}
     if job:
         facts |= {"job": job.id, **job.caveats}
     room = Room(term.max_chars, is_interim=status is Status.RUNNING)
-    body = _body(status, job, text, last, room, pane_gone)
+    body = _body(status, job, text, last, room, pane_gone, marked)
     if status is Status.NEEDS_INPUT:  # an editor may keep blank rows for its menu
         end = body.text.find("\n", len(body.text.rstrip()))
         body = body if end < 0 else replace(body, text=body.text[:end])
+    if last and shows_screen(status, job, text, last):
+        facts["cursor"] = f"{last.screen.pane.cursor_y + 1},{last.screen.pane.cursor_x + 1}"
     if status is Status.MATCHED and text.pattern:
         line, is_new = text.match()
         facts |= {} if is_new else {"note": "matched_earlier"}
         if line.strip() not in body.text:
             heading = f"[matched] {_around_match(line, text.pattern, term.mask, room)}"
-            body = _body(status, job, text, last, replace(room, chars=max(room.chars - len(heading) - 1, 1)), pane_gone)
+            rest = replace(room, chars=max(room.chars - len(heading) - 1, 1))
+            body = _body(status, job, text, last, rest, pane_gone, marked)
             body = Report(body.facts, f"{heading}\n{body.text}".rstrip())
     for reported in {job if job and job.ended else None, _shown_job(status, job, text, last)}:
         if reported:
@@ -59,23 +65,29 @@ def reply(
 
 
 def _body(
-    status: Status, job: Job | None, text: AwaitedText, last: Observation | None, room: Room, pane_gone: bool
+    status: Status,
+    job: Job | None,
+    text: AwaitedText,
+    last: Observation | None,
+    room: Room,
+    pane_gone: bool,
+    marked: Sequence[str],
 ) -> Report:
-    if last and _shows_screen(status, job, text, last):
-        return clip("\n".join(last.screen.rows).rstrip(), room)
+    if last and shows_screen(status, job, text, last):
+        return clip("\n".join(["\n".join(last.screen.rows).rstrip(), *marked]), room)
     if shown := _shown_job(status, job, text, last):
         return _unseen_output(shown, text, room)
     return _response(text, job, room, pane_gone)
 
 
-def _shows_screen(status: Status, job: Job | None, text: AwaitedText, last: Observation | None) -> bool:
+def shows_screen(status: Status, job: Job | None, text: AwaitedText, last: Observation | None) -> bool:
     is_over = status is Status.FINISHED or (job is not None and job is text.job and job.ended)
     return last is not None and last.state.activity is Activity.FULLSCREEN and not is_over
 
 
 def _shown_job(status: Status, job: Job | None, text: AwaitedText, last: Observation | None) -> Job | None:
     """The one whose output is the reply's text."""
-    if _shows_screen(status, job, text, last):
+    if shows_screen(status, job, text, last):
         return None
     if text.job and (job is text.job or text.matched_in_job):
         return text.job

@@ -92,7 +92,7 @@ class AwaitedText:
     async def let_suggestion_arrive(self) -> None:
         """node prints one, and only then moves the cursor back before it."""
         printed = self.response.transcript if self.response else self.job.output if self.job else None
-        if self._pattern and printed and printed.suggestions.may_be_arriving and self.matched:
+        if self.pattern and printed and printed.suggestions.may_be_arriving and self.matched:
             await anyio.sleep(timing.SUGGESTION_DRAWN)
 
     async def read_screen(self, backend: Backend, screen: Screen) -> None:
@@ -129,7 +129,9 @@ class AwaitedText:
         covered = self._covered_screen
         if covered is None or covered.pane.pid != screen.pane.pid:
             covered = self._covered_screen = screen
-        return changes_between(covered, await look_back_to(backend, covered, screen))
+        now = await look_back_to(backend, covered, screen)
+        changes = changes_between(covered, now)
+        return changes_between(covered, await without_suggestion(backend, now)) if changes.lines else changes
 
     def note_screen(self, screen: Screen, *, is_current: bool) -> None:
         """Remembers a screen that ends just where the response does, so that new lines can be added to it."""
