@@ -43,7 +43,7 @@ class ListPanes(Args):
 
 @tool(Risk.READ, "Shows which programs run in which folders.", LISTS)
 async def tmux_list_panes(term: Terminal, args: ListPanes) -> str:
-    """List panes with id, program and folder. visible: the person sees it. hosts_agent: you run in it."""
+    """List panes. visible: the person sees it. hosts_agent: you run in it."""
     return as_json(await list_panes(term, args.session_name))
 
 
