@@ -27,6 +27,7 @@ _FURTHER_SECTIONS = """
 #   read_only: [logs]
 # commands:              # what the typed text would do
 #   destructive: require_approval
+#   housekeeping: allow  # temp files, caches, the shell's own jobs
 # redact: true
 # tools:
 #   tmux_kill_session:

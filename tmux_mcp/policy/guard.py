@@ -111,6 +111,11 @@ class Guard:
         if decision and decision.verdict is Verdict.DENY:
             raise _denied(entry, decision)
 
+    def decide_uncounted(self, action: Action) -> Decision:
+        """As if no call had been counted yet."""
+        policy = self.source.last
+        return engine.decide(policy, action, {}, self.clock(), self._judge_text(policy, action))
+
     def mask(self, text: str) -> str:
         if not self.redacts:
             return text
@@ -132,7 +137,7 @@ class Guard:
         named = [part for submission in action.submissions for part in protection.unjudged_names(submission.text)]
         decisions = [
             *protection.refusals(policy, [*parts, *named], own_files, action.folders, self.private_files),
-            *typed.verdicts(policy.commands, parts),
+            *typed.verdicts(policy.commands, parts, action.folders),
         ]
         strictest = max(decisions, key=lambda decision: decision.verdict, default=None)
         return replace(strictest, of_text=True) if strictest and strictest.verdict is not Verdict.ALLOW else None

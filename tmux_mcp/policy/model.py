@@ -103,6 +103,7 @@ class CommandRule:
     words: tuple[str, ...]
     verdict: Verdict
     reason: str | None
+    paths: tuple[str, ...] = ()  # globs
 
 
 @dataclass(frozen=True)
@@ -111,12 +112,12 @@ class Commands:
 
     classes: Mapping[CommandClass, Verdict] = field(default_factory=dict)
     rules: tuple[CommandRule, ...] = ()
+    housekeeping: Verdict | None = None  # replaces the verdict on `destructive` for mere tidying up
 
     @property
     def restricts(self) -> bool:
-        return any(
-            verdict is not Verdict.ALLOW for verdict in (*self.classes.values(), *(rule.verdict for rule in self.rules))
-        )
+        verdicts = (*self.classes.values(), *(rule.verdict for rule in self.rules), self.housekeeping)
+        return any(verdict not in (Verdict.ALLOW, None) for verdict in verdicts)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from tmux_mcp.policy.commands.model import CommandClass, Part
+from tmux_mcp.policy.commands.paths import without_braces
 from tmux_mcp.policy.commands.syntax.grammar import group
 from tmux_mcp.policy.commands.syntax.scanner import Scanner
 from tmux_mcp.policy.commands.syntax.tokens import Budget, Findings, Token, TooComplex
@@ -39,7 +40,6 @@ _CHANGE_WHAT_GLOBS_NAME = (
 )
 _QUOTED_OR_ASSIGNED = re.compile(r"""['"]([^'"]+)['"]|^[\w-]+=(.+)|^-[A-Za-z](.+)""")
 _MOST_FOLDERS = 20
-_MOST_ALTERNATIVES = 64
 _DEEPEST_GLOB = 6
 
 _GREPS = {"grep", "egrep", "fgrep", "zgrep", "ggrep", "ugrep"}
@@ -177,7 +177,7 @@ def _possible_folders(parts: Sequence[Part], starts: Sequence[str]) -> list[str]
 def _paths(part: Part, folders: list[str]) -> Iterator[tuple[str, bool]]:
     """Each path that the command may change, and whether all that lies under it would go."""
     program, *words = part.argv
-    words = [each for word in words if len(word) < 4096 for each in _without_braces(word)]
+    words = [each for word in words if len(word) < 4096 for each in without_braces(word)]
     names = {*words, *(name for word in words for found in _QUOTED_OR_ASSIGNED.findall(word) for name in found)}
     taken = set(words) if program in _TAKE_WHOLE_FOLDERS else set()
     if program in _COPIERS and words:
@@ -198,7 +198,7 @@ def _reaches(part: Part, folders: list[str], secret: set[str], *, only_lists: bo
     """Whether the command names a private path, or goes through a folder that holds one."""
     program, *words = part.argv
     words += [program] if "=" in program else []  # an assignment
-    words = [each for word in words if len(word) < 4096 for each in _without_braces(word)]
+    words = [each for word in words if len(word) < 4096 for each in without_braces(word)]
     names = {*words, *(name for word in words for found in _QUOTED_OR_ASSIGNED.findall(word) for name in found)}
     names |= {word.partition(" ")[2].strip() for word in words if word.startswith((".", ":"))}  # `.open f`, `:e f`
     names |= {_ADDRESS.sub("", name) for name in names}
@@ -265,18 +265,6 @@ def _places(name: str, folder: str) -> set[str]:
     if "/**/" in path:
         places |= {path.replace("/**/", "/" + "*/" * depth, 1) for depth in range(_DEEPEST_GLOB)}
     return places
-
-
-def _without_braces(word: str) -> list[str]:
-    words: list[str] = []
-    pending = [word]
-    while pending and len(words) + len(pending) < _MOST_ALTERNATIVES:
-        word = pending.pop()
-        if found := re.search(r"\{([^{},]*,[^{}]*)\}", word):
-            pending += [word[: found.start()] + choice + word[found.end() :] for choice in found[1].split(",")[::-1]]
-        else:
-            words.append(word)
-    return words + pending[::-1]
 
 
 def _absolute(word: str, folder: str) -> str:

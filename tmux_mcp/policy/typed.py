@@ -1,17 +1,19 @@
 """Applies a policy's `commands` section to the text that a call would submit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tmux_mcp.model import Reading, Submission
 from tmux_mcp.policy.commands.classifier import classify, classify_input
 from tmux_mcp.policy.commands.model import CommandClass, Part
-from tmux_mcp.policy.model import CommandRule, Commands, Decision, Verdict
+from tmux_mcp.policy.housekeeping import is_housekeeping
+from tmux_mcp.policy.locations import Locations
+from tmux_mcp.policy.matching import Matcher
+from tmux_mcp.policy.model import Commands, Decision, Verdict
 
 _SINGLE_QUOTED = re.compile(r"""\\.|'[^']*'|("(?:\\.|[^"\\])*")""", re.DOTALL)
 _HISTORY_EXPANSION = re.compile(r"(?m)^\^|(?<![$\[{])![^\s=(\"]")
-_SHORT_FLAGS = re.compile(r"-[A-Za-z]+")
 
 
 def parts_of(submission: Submission) -> list[Part]:
@@ -32,16 +34,22 @@ def parts_of(submission: Submission) -> list[Part]:
     return parts
 
 
-def verdicts(commands: Commands, parts: list[Part]) -> Iterator[Decision]:
-    for part in parts:
+def verdicts(commands: Commands, parts: list[Part], folders: Sequence[str] = ()) -> Iterator[Decision]:
+    """`folders` are where the text would start."""
+    locations = Locations(folders)
+    for part in dict.fromkeys(parts):
         shown = f"`{' '.join(part.argv)[:200]}`" if part.argv else "The text"
-        matching = [rule for rule in commands.rules if _matches(rule, part.argv)]
+        matching = list(filter(Matcher(part, locations).matches, commands.rules))
         for rule in matching:
             yield Decision(rule.verdict, rule.name, rule.reason or f"{shown} matches `{' '.join(rule.words)}`")
         if part.opaque and commands.restricts:
             verdict = max(Verdict.REQUIRE_APPROVAL, commands.classes.get(CommandClass.UNKNOWN, Verdict.ALLOW))
             yield Decision(verdict, "commands (text that cannot be judged)", f"{shown} cannot be judged: {part.reason}")
-        elif not matching and part.reason and part.command_class in commands.classes:
+        elif matching or not part.reason:
+            continue
+        elif commands.housekeeping is not None and is_housekeeping(part, locations):
+            yield Decision(commands.housekeeping, "commands.housekeeping", f"{shown} is housekeeping: {part.reason}")
+        elif part.command_class in commands.classes:
             name = part.command_class
             yield Decision(commands.classes[name], f"commands.{name}", f"{shown} is {name}: {part.reason}")
 
@@ -53,15 +61,3 @@ def _harmless_unless_named(part: Part) -> Part:
 
 def _unknowable(reason: str) -> Part:
     return Part((), CommandClass.UNKNOWN, reason, opaque=True)
-
-
-def _matches(rule: CommandRule, argv: tuple[str, ...]) -> bool:
-    """The program, then the words in order, with any others between. `-rf` also matches `-f -r`."""
-    if argv[:1] != rule.words[:1]:
-        return False
-    letters = {letter for word in argv[1:] if _SHORT_FLAGS.fullmatch(word) for letter in word[1:]}
-    remaining = iter(argv[1:])
-    return all(
-        set(word[1:]) <= letters if _SHORT_FLAGS.fullmatch(word) and len(word) <= 4 else word in remaining
-        for word in rule.words[1:]
-    )

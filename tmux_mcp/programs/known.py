@@ -146,8 +146,12 @@ REPLS = (
     ),
     Profile(
         Kind.REPL,
-        "gdb, lldb, pdb",
+        "gdb, lldb, pdb, gdb-multiarch, rust-gdb, rust-lldb, cgdb",
+        Language.DEBUGGER,
+        prompt=r"\((?:gdb|lldb)\)",
         vague_prompt=r"\([A-Za-z+]*db\+*\)|gef>|pwndbg>|ipdb>",
+        exit_words=r"(?m:^q\s*\n)",
+        own_language=True,
         blocks=Blocks.BY_LINE,
         quotes_keys=True,
     ),

@@ -39,6 +39,7 @@ class Language(StrEnum):
     SQL = "sql"
     REDIS = "redis"
     MONGO = "mongo"
+    DEBUGGER = "debugger"
     EDITOR = "editor"
 
 

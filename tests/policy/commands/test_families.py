@@ -6,6 +6,7 @@ from tests.support.needs import shared_data
 from tmux_mcp.policy.commands.classifier import classify
 from tmux_mcp.policy.commands.languages.registry import READERS
 from tmux_mcp.policy.commands.programs.catalogue import find_program, tables
+from tmux_mcp.policy.commands.programs.reach import REACHES
 
 
 def examples(wanted):
@@ -37,11 +38,14 @@ def test_every_table_is_well_formed():
         "options_end",
         "single_dash",
         "verbs",
+        "in_place",
+        "paths_from",
     }
     kinds = {*READERS, "", "shell", "command", "assignments", "definitions", "keys", "setting"}
     for name, table in tables().items():
         program = find_program(name)
         assert table.keys() <= keys, name
+        assert {rule.reach for rule in program.rules} <= set(REACHES), name
         used = [program.stdin, *program.code.values(), *(rule.rest for rule in program.rules)]
         assert {kind.partition(":")[0] for kind in used} <= kinds, name
 

@@ -15,7 +15,7 @@ from tmux_mcp.terminal.lines.recipient import SHELL, Recipient, recipient_of
         ("password", Recipient(secret=True)),
         ("cat", Recipient("cat", own_language=True)),
         ("python", Recipient("python3", own_language=True)),
-        ("gdb", Recipient("gdb")),
+        ("gdb", Recipient("gdb", own_language=True)),
         ("vim", Recipient("vim", own_language=True, fullscreen=True)),
         ("relayed password", Recipient(secret=True)),
         ("relayed python", Recipient("python")),

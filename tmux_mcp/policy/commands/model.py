@@ -30,6 +30,11 @@ class Part:
     command_class: CommandClass
     reason: str
     opaque: bool = False  # what runs cannot be known: no parse, a computed program, `curl ... | sh`, too large
+    # Paths are written as `paths.py` describes.
+    folders: tuple[str, ...] = (".",)  # where it may run
+    targets: tuple[str, ...] = ()  # if given, it destroys nothing outside these paths
+    routine: bool = False  # it only ends the shell's own jobs, or resolves a conflict
+    supplied: tuple[str, ...] = ()  # the paths that `find` or `xargs` adds to its arguments
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,12 @@
 
 import posixpath
 import re
+from dataclasses import replace
 
+from tmux_mcp.policy.commands.flow.written import WrittenFiles
 from tmux_mcp.policy.commands.model import CommandClass, Part
+from tmux_mcp.policy.commands.paths import located_words
+from tmux_mcp.policy.commands.programs.finding import found_paths
 from tmux_mcp.policy.commands.syntax.escapes import decode_escapes
 from tmux_mcp.policy.commands.syntax.grammar import Command
 from tmux_mcp.policy.commands.syntax.tokens import MAX_CHARACTERS, Redirect, TooComplex, Word
@@ -19,8 +23,13 @@ _ECHO_OPTION = re.compile(r"-[neE]+")
 _FORMAT_FIELD = re.compile(r"%[sb]")
 
 
-def judge_redirect(redirect: Redirect, output: Word | None) -> Part | None:
+def judge_redirect(redirect: Redirect, output: Word | None, folders: tuple[str, ...] = (".",)) -> Part | None:
     """None unless it writes a file. `output` is what the command prints, if that is known."""
+    part = _judge_target(redirect, output)
+    return part and replace(part, folders=folders, targets=located_words([redirect.target], folders))
+
+
+def _judge_target(redirect: Redirect, output: Word | None) -> Part | None:
     operator, target = redirect.operator, posixpath.normpath(redirect.target.text)
     argv = (operator, redirect.target.text)
     if ">" not in operator or _NO_FILE.fullmatch(target) or redirect.target.text.startswith(">("):
@@ -38,22 +47,24 @@ def judge_redirect(redirect: Redirect, output: Word | None) -> Part | None:
     return Part(argv, CommandClass.WRITE, f"writes to {target}")
 
 
-def input_of(command: Command, inherited: Word | None) -> Word | None:
+def input_of(command: Command, inherited: Word | None, files: WrittenFiles | None = None) -> Word | None:
     """None for the terminal, and a computed word for input that cannot be known."""
-    if redirected := _redirected_input(command):
+    if redirected := _redirected_input(command, files):
         return redirected
     if command.source:
-        return output_of(command.source) or Word(computed=True)
+        return output_of(command.source, files) or Word(computed=True, stands_for=_listed_by(command.source))
     return Word(computed=True) if command.piped else inherited
 
 
-def output_of(command: Command) -> Word | None:
+def output_of(command: Command, files: WrittenFiles | None = None) -> Word | None:
     """What the command prints, in the few cases where its text says so."""
     texts = [word.text for word in command.words]
     if not command.runs or texts[:1] == ["exec"]:
         return None
     if texts == ["cat"] or texts == ["cat", "-"] or not texts:
-        return _redirected_input(command) or (None if texts else Word())
+        return _redirected_input(command, files) or (None if texts else Word())
+    if texts[0] == "cat" and files and (content := files.read(command.words[1:])):
+        return content
     if texts[0] in (":", "true", "false") or texts == ["cat", "/dev/null"]:
         return Word()
     if texts[0] not in ("echo", "printf"):
@@ -71,6 +82,14 @@ def output_of(command: Command) -> Word | None:
     return Word(decode_escapes(_fill(form, values)), computed=computed)
 
 
+def _listed_by(command: Command) -> tuple[str, ...]:
+    """What the lines that the command prints stand for."""
+    texts = [word.text for word in command.words]
+    if texts[:1] in (["find"], ["gfind"]) and not {"-exec", "-execdir"}.intersection(texts):
+        return found_paths(command.words[1:])
+    return ("$!",) if texts in (["jobs", "-p"], ["jobs", "-pr"], ["jobs", "-rp"]) else ()
+
+
 def _fill(form: str, values: list[str]) -> str:
     """As printf does, repeats the format until the values are used up."""
     *before_fields, tail = _FORMAT_FIELD.split(form)
@@ -83,7 +102,7 @@ def _fill(form: str, values: list[str]) -> str:
     return "".join("".join(piece + next(padded, "") for piece in before_fields) + tail for _ in range(rounds))
 
 
-def _redirected_input(command: Command) -> Word | None:
+def _redirected_input(command: Command, files: WrittenFiles | None) -> Word | None:
     inputs = [redirect for redirect in command.redirects if redirect.operator.lstrip("0").startswith("<")]
     if not inputs:
         return None
@@ -91,4 +110,5 @@ def _redirected_input(command: Command) -> Word | None:
         return Word("\n".join(each.body.text for each in inputs if each.body), computed=True)
     if inputs[0].operator.endswith("<<<"):
         return inputs[0].target
-    return inputs[0].body or Word(computed=inputs[0].target.text != "/dev/null")
+    written = files.read([inputs[0].target]) if files else None
+    return inputs[0].body or written or Word(computed=inputs[0].target.text != "/dev/null")

@@ -18,15 +18,21 @@ _COMMAND_SETTING = re.compile(
 _PACKAGE_VERSION = re.compile(r"(?<=.)(?:@|==)[\w.^~-]+$")
 
 
-def unwrap(kind: str, words: list[Word]) -> Iterator[tuple[str, list[Word]]]:
-    """Yields `command` with an argv, or a language with one word of code."""
+def unwrap(kind: str, words: list[Word], listed: tuple[str, ...] = ()) -> Iterator[tuple[str, list[Word]]]:
+    """Yields `command` with an argv, or a language with one word of code. `listed` is what `{}` stands for."""
     if words[0].text == "--" and len(words) > 1:
         words = words[1:]
     match kind.split(":"):
         case ["command"]:
             yield "command", words
+        case ["command", "found"]:
+            yield "command", _with_listed(words, listed)
         case ["command", "appended"]:
-            yield "command", [*words, Word("{}", computed=True, supplied=True)]
+            yield "command", _with_listed([*words, Word("{}", computed=True, supplied=True)], listed)
+        case ["command", "artisan"]:
+            yield "command", [Word("artisan"), *words]
+        case ["command", "maybe"]:
+            yield "maybe", words
         case ["command", "package"]:
             yield "command", [replace(words[0], text=_PACKAGE_VERSION.sub("", words[0].text)), *words[1:]]
         case ["command", "or-shell"]:
@@ -51,6 +57,10 @@ def unwrap(kind: str, words: list[Word]) -> Iterator[tuple[str, list[Word]]]:
             yield from ((language, [word]) for word in words)
         case _:
             yield kind, [_joined(words)]
+
+
+def _with_listed(words: list[Word], listed: tuple[str, ...]) -> list[Word]:
+    return [replace(word, stands_for=listed) if word.text == "{}" else word for word in words]
 
 
 def _joined(words: list[Word]) -> Word:

@@ -1,6 +1,7 @@
 """Reads a whole policy file into a `Policy`."""
 
 import difflib
+import re
 from collections.abc import Collection, Mapping
 
 from tmux_mcp.model import Risk
@@ -9,6 +10,7 @@ from tmux_mcp.policy.files.document import read_document
 from tmux_mcp.policy.files.fields import Field
 from tmux_mcp.policy.files.problems import Problems, suggestion
 from tmux_mcp.policy.files.rules import ENTRY_KEYS, RuleReader
+from tmux_mcp.policy.files.spelling import as_typed
 from tmux_mcp.policy.model import EVERY_TOOL, Policy, Rule
 
 Offered = Mapping[str, Collection[str]]  # each tool's name, and the names of its arguments
@@ -98,8 +100,14 @@ def _hidden(hide: Field, offered: Offered) -> frozenset[str]:
 
 
 def _globs(globs: Field) -> tuple[str, ...]:
-    """A session may be named by a number."""
-    return tuple(str(item.value) if type(item.value) is int else item.text(required=True) or "" for item in globs)
+    """A session may be named by a number. tmux puts `_` for each `.` and `:` in a name; other terminals do not."""
+    forms: list[str] = []
+    for item in globs:
+        glob = str(item.value) if type(item.value) is int else item.text(required=True) or ""
+        if re.search(r"^[%@$]\d+$|^[=^]|\$$|\.[*+]|[|{]|, |:\d+(?:\.\d+)?$", glob):
+            item.warn(f"{glob!r} is taken as a glob of one session's name, not as a target, a regex or a list")
+        forms += [glob, as_typed(glob), re.sub(r"[.:]", "_", as_typed(glob))]
+    return tuple(dict.fromkeys(forms))
 
 
 def _warn_unless_offered(where: Field, name: str, offered: Offered) -> None:

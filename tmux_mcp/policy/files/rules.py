@@ -9,6 +9,7 @@ from tmux_mcp.errors import BadInput
 from tmux_mcp.patterns import RegexGroup
 from tmux_mcp.policy.conditions import OPERATORS, ORDERINGS, is_number, make_test
 from tmux_mcp.policy.files.fields import Field
+from tmux_mcp.policy.files.spelling import as_typed
 from tmux_mcp.policy.model import WINDOWS, Condition, Counter, Effect, Limit, Rule
 
 ENTRY_KEYS = ("rules", "require", "deny_if", "limits")
@@ -138,6 +139,7 @@ class RuleReader:
         if wanted := _wanted_instead(operator, value):
             value.expect(f"{wanted} for {operator}")
             return None
+        _warn_of_unlikely_text(path, operator, value)
         try:
             return Condition(
                 path, operator, value.node.plain(), make_test(operator, value.node.plain(), self.regexes[scope, path])
@@ -145,6 +147,16 @@ class RuleReader:
         except BadInput as error:
             value.error(str(error))
             return None
+
+
+def _warn_of_unlikely_text(path: str, operator: str, value: Field) -> None:
+    for item in value if isinstance(value.value, list) else [value]:
+        if not isinstance(text := item.value, str):
+            continue
+        if " ".join(as_typed(text).split()) != " ".join(filter(None, re.split(r"[ \t\r\n]", text))):
+            item.warn(f"{text!a} has a word processor's spaces, dashes or quotes, and matches only those. Retype it")
+        elif path == "args.session_name" and operator != "regex" and re.search(r"[.:]", text):
+            item.warn(f"tmux names that session {re.sub(r'[.:]', '_', text)!r}, so write that")
 
 
 def _wanted_instead(operator: str, value: Field) -> str | None:

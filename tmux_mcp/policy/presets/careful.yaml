@@ -1,6 +1,7 @@
 version: "1"
 description: Everyday work flows, whatever would destroy something waits for a person, and secrets are masked.
 commands:
+  housekeeping: allow
   destructive: require_approval
 categories:
   destructive:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from tmux_mcp.model import Foreground, Reading, Submission
 from tmux_mcp.programs import lookup
-from tmux_mcp.programs.profile import Kind
+from tmux_mcp.programs.profile import Kind, Language
 from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.foreign import is_foreign
 from tmux_mcp.terminal.screen.state import Activity, Observation, State
@@ -87,7 +87,7 @@ def _behind_relay(observation: Observation) -> Recipient:
         return Recipient("less" if prompts.shows_pager(view) else "vim", own_language=True, fullscreen=True)
     line = prompts.whole_line(view)
     if program := lookup.prompting_in(line):
-        return Recipient(program.name)
+        return Recipient(program.name, own_language=program.language is Language.DEBUGGER)  # its `delete` is harmless
     at_shell = prompts.has_text_after_prompt(line) or prompts.is_continuation(view)
     asks = state.activity is Activity.QUESTION or (not line and prompts.shows_menu(view))
     return Recipient(state.program) if asks and not at_shell and not _relays_other_shell(observation) else SHELL

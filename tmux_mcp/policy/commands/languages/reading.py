@@ -1,7 +1,7 @@
 """Defines the result of reading code in a language other than shell."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tmux_mcp.policy.commands.model import CommandClass
 
@@ -13,9 +13,11 @@ class Reading:
     command_class: CommandClass
     reason: str  # follows the program's name
     shell: tuple[str, ...] = ()  # the shell commands that the code starts
+    targets: tuple[str, ...] = ()  # if given, it destroys nothing outside these paths
+    routine: bool = False  # it only ends processes that it started
 
 
 def worst_of(readings: Iterable[Reading]) -> Reading:
     every = list(readings) or [Reading(CommandClass.READ, "is given nothing to run")]
     worst = max(every, key=lambda reading: reading.command_class.rank)
-    return replace(worst, shell=tuple(text for reading in every for text in reading.shell))
+    return Reading(worst.command_class, worst.reason, tuple(text for reading in every for text in reading.shell))

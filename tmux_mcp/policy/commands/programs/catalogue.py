@@ -28,6 +28,8 @@ class Program:
     options_end: int  # after this many operands, everything is an operand
     single_dash: bool  # `-name` is one option, not four
     verbs: bool  # its subcommands mean what the shared verbs say
+    in_place: bool = False  # what it runs starts in the same folder, on the same machine
+    paths_from: int = 0  # how many operands come before its paths
 
 
 def find_program(name: str) -> Program | None:
@@ -85,4 +87,6 @@ def _compile(name: str) -> Program:
         options_end=table.get("options_end", 0),
         single_dash=table.get("single_dash", False),
         verbs=table.get("verbs", False),
+        in_place=table.get("in_place", False),
+        paths_from=table.get("paths_from", 0),
     )

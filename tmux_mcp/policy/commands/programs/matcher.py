@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from tmux_mcp.policy.commands.model import CommandClass
 from tmux_mcp.policy.commands.programs.arguments import Arguments, sort_arguments, split_tmux_line
 from tmux_mcp.policy.commands.programs.catalogue import Program, find_program
+from tmux_mcp.policy.commands.programs.reach import destroyed, is_routine
 from tmux_mcp.policy.commands.programs.rules import Rule
 from tmux_mcp.policy.commands.programs.verbs import judge_verbs
 from tmux_mcp.policy.commands.syntax.tokens import Word
@@ -14,6 +15,14 @@ from tmux_mcp.programs import lookup
 from tmux_mcp.programs.profile import Kind
 
 _VERSIONED = re.compile(r"(pip|gcc|g\+\+|clang)-?[\d.]+|(mkfs|fsck|newfs)[._].+")
+# As Homebrew and the BSDs install them.
+_GNU_PREFIXED = re.compile(
+    r"g(rm|rmdir|unlink|shred|truncate|dd|cp|mv|ln|install|mkdir|mktemp|touch|chmod|chown|chgrp|chroot|tee|kill|env|nice"
+    r"|nohup|stdbuf|timeout|time|xargs|find|sed|tar|make|grep|egrep|fgrep|sort|shuf|uniq|split|date|ls|cat|tac|head|tail"
+    r"|wc|stat|du|df|cut|tr|seq|echo|printf|sleep|readlink|realpath|basename|dirname|base64|md5sum|sha\d+sum|diff|patch)"
+)
+_MOVES = re.compile(r"-[CD]|--(?:chdir|chroot|cwd|dir|directory|login|prefix|project|workspace|filter)|-(?:exec|ok)dir")
+_PASSES_ON = ("--", "run", "exec", "x", "shell", "ssh")
 _HIDDEN_OPTION = re.compile(r"-[\w-]*\{.*,|\{(?:.*,)?-")
 _USUAL_REASONS = {
     CommandClass.READ: "only reads",
@@ -32,11 +41,24 @@ class Verdict:
     opaque: bool = False
     code: list[tuple[str, list[Word]]] = field(default_factory=list)  # what else it runs, by language
     stdin: str = ""  # the language in which it runs its input
+    destroys: list[Word] = field(default_factory=list)  # if given, nothing outside these paths
+    routine: str = ""  # `jobs` or `conflict`, if it reaches no further
+    moves: bool = False  # an option changes its folder
+    in_place: bool = False  # what it runs starts in the same folder, on the same machine
+    may_pass_on: bool = False  # its arguments may hold a command
+
+
+def usual_name(name: str) -> str:
+    """`rm` for `grm`, and for `RM`, which macOS finds on its case-insensitive disks."""
+    prefixed = _GNU_PREFIXED.fullmatch(name.lower())
+    return prefixed[1] if prefixed else name.lower()
 
 
 def look_up(name: str) -> Program | None:
     if program := find_program(name):
         return program
+    if prefixed := _GNU_PREFIXED.fullmatch(name):
+        return find_program(prefixed[1])
     if versioned := _VERSIONED.fullmatch(name):
         return find_program(versioned[1] or versioned[2])
     profile = lookup.find(name) if name.islower() and name[0] != "-" else None
@@ -52,19 +74,25 @@ def judge_program(name: str, words: Sequence[Word], *, has_input: bool) -> Verdi
         verdict = _judge_unfamiliar(name, [word.text for word in words])
         if (profile := lookup.find(name)) and profile.language:
             verdict.stdin = profile.language
+        verdict.may_pass_on = not (profile and profile.kind is Kind.AGENT)  # a coding agent takes prose
         return verdict
     if commands := program.name == "tmux" and split_tmux_line(words):
         code = [("command", [Word(name), *command]) for command in commands]
         return Verdict(CommandClass.READ, "tmux runs several commands", code=code)
     arguments = sort_arguments(program, words)
     label = " ".join([name, *arguments.subcommands])
-    verdict = _decide(label, arguments, has_input)
+    verdict = _decide(label, arguments, words, has_input)
     verdict.code += arguments.code
+    verdict.moves = any(_MOVES.fullmatch(option) or (name, option) == ("sudo", "-i") for option, _ in arguments.options)
+    verdict.in_place = arguments.program.in_place and not verdict.moves
+    verdict.may_pass_on |= verdict.command_class is CommandClass.UNKNOWN and not verdict.code
     operands = [word.text for word in arguments.operands]
     for floor in (rule for each in arguments.programs for rule in each.rules if rule.floor):
         if floor.match(operands, arguments.options, has_input) is None:
             continue
         verdict.opaque |= floor.opaque
+        if floor.command_class.rank >= CommandClass.UNKNOWN.rank:
+            verdict.destroys, verdict.routine = [], ""
         if floor.command_class.rank > verdict.command_class.rank:
             verdict.command_class = floor.command_class
             verdict.reason = _explain(label, floor)
@@ -74,7 +102,7 @@ def judge_program(name: str, words: Sequence[Word], *, has_input: bool) -> Verdi
     return verdict
 
 
-def _decide(label: str, arguments: Arguments, has_input: bool) -> Verdict:
+def _decide(label: str, arguments: Arguments, words: Sequence[Word], has_input: bool) -> Verdict:
     program = arguments.program
     if _asks_for_help(arguments):
         return Verdict(CommandClass.READ, f"{label} only prints its help or version")
@@ -84,13 +112,17 @@ def _decide(label: str, arguments: Arguments, has_input: bool) -> Verdict:
             continue
         named = [word for word in operands[:used] if any(word in term.choices for term in rule.terms)]
         verdict = Verdict(rule.command_class, _explain(" ".join([label, *named]), rule), rule.opaque)
+        if rule.reach:
+            verdict.destroys = destroyed(rule.reach, arguments.operands[used:], words)
+            verdict.routine = rule.reach if is_routine(rule.reach, arguments) else ""
         if rule.rest:
             verdict.code.append((rule.rest, arguments.operands[used:]))
         if any(term.kind == "<" and not term.negated for term in rule.terms):
             verdict.stdin = program.stdin
         return verdict
     if (found := judge_verbs(operands)) and (program.verbs or found[0] is CommandClass.DESTRUCTIVE):
-        return Verdict(found[0], f"{label} {found[1]} {_USUAL_REASONS[found[0]]}")
+        passes_on = any(word.text in _PASSES_ON for word in words)
+        return Verdict(found[0], f"{label} {found[1]} {_USUAL_REASONS[found[0]]}", may_pass_on=passes_on)
     return Verdict(CommandClass.UNKNOWN, f"this use of {label} is unfamiliar")
 
 

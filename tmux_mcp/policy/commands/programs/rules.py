@@ -46,6 +46,7 @@ class Rule:
     terms: tuple[Term, ...]
     rest: str  # what the operands after the matched ones are: a command, or code in some language
     reason: str
+    reach: str = ""  # what it destroys at most; see reach.py
 
     def match(self, operands: Sequence[str], options: Sequence[Option], has_input: bool) -> int | None:
         """How many leading operands the rule uses up, or None if it does not apply."""
@@ -72,9 +73,11 @@ def parse_rule(line: str) -> Rule:
     pattern, _, reason = line.partition(" : ")
     verdict, *terms = pattern.split()
     rest = terms.pop()[1:-1] if terms and terms[-1].startswith("{") else ""
+    verdict, _, reach = verdict.partition(":")
     name = verdict.removeprefix("+")
     command_class = CommandClass.UNKNOWN if name == "opaque" else CommandClass(name)
-    return Rule(command_class, name == "opaque", name != verdict, tuple(map(_parse_term, terms)), rest, reason.strip())
+    parsed = tuple(map(_parse_term, terms))
+    return Rule(command_class, name == "opaque", name != verdict, parsed, rest, reason.strip(), reach)
 
 
 def _parse_term(text: str) -> Term:

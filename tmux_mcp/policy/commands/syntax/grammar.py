@@ -31,7 +31,7 @@ class Command:
 
 def group(tokens: list[Token]) -> tuple[list[Command], bool]:
     """The commands, and whether they form valid shell. Invalid text still yields what lies between its operators."""
-    outline, runs = _outline(tokens)
+    outline, runs = _outline([token for token in tokens if not (isinstance(token, str) and token == "!")])
     offsets = _parse(outline)
     for offset, command in runs.items():
         command.defines = outline.startswith("x ()", offset) or outline.endswith("function ", 0, offset)

@@ -117,7 +117,9 @@ class Scanner(WordReader):
         elif bare == "end" and level.awaited:  # fish has finished its block, and waits for nothing
             level.add(level.awaited[-1])
             self.findings.doubts.append("has a fish block")
-        elif not ((bare == "!" and not self.at("(")) or (bare == "time" and self.take(_BLOCK_AHEAD))):
+        elif bare == "!" and not self.at("("):
+            level.add(bare)
+        elif not (bare == "time" and self.take(_BLOCK_AHEAD)):
             level.tokens.append(word)
 
     def _read_parenthesis(self, level: _Level) -> None:

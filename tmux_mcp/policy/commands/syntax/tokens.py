@@ -1,6 +1,7 @@
 """Defines the pieces that shell text is cut into."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 MAX_DEPTH = 24
 MAX_STEPS = 60_000
@@ -25,6 +26,14 @@ class Budget:
             raise TooComplex
 
 
+class Expansion(NamedTuple):
+    """Where a variable or a substitution stands in the text of a word."""
+
+    start: int
+    end: int
+    quoted: bool
+
+
 @dataclass(slots=True)
 class Word:
     """One shell word, with what is known of its quoting and expansions."""
@@ -35,6 +44,8 @@ class Word:
     pattern: bool = False  # holds an unquoted glob or brace
     supplied: bool = False  # not in the text: stands for what a program such as xargs appends
     substitutions: list[list["Token"]] = field(default_factory=list)
+    expansions: list[Expansion] = field(default_factory=list)
+    stands_for: tuple[str, ...] = ()  # what `find` or `xargs` puts in its place, as globs
 
 
 @dataclass(slots=True)

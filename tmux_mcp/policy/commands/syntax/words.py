@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 
 from tmux_mcp.policy.commands.syntax.escapes import decode_escapes
-from tmux_mcp.policy.commands.syntax.tokens import Budget, Findings, Token, Word
+from tmux_mcp.policy.commands.syntax.tokens import Budget, Expansion, Findings, Token, Word
 
 _PLAIN = re.compile(r"""[^ \t\n;&|<>()'"`$\\]+""")
 _INSIDE = re.compile(r"""[^(){}'"`$\\<>]+""")
@@ -126,7 +126,9 @@ class WordReader(ABC):
         elif self.at(("$", "`")):
             self._read_expansion(word, in_quotes=False)
         elif self.at(("<(", ">(")):
+            start = len(word.text)
             self.read_substitution(word, 2)
+            word.expansions.append(Expansion(start, len(word.text), quoted=False))
         else:
             return False
         return True
@@ -149,6 +151,12 @@ class WordReader(ABC):
             self.findings.doubts.append("has a quote that fish and bash end in different places")
 
     def _read_expansion(self, word: Word, *, in_quotes: bool) -> None:
+        start = len(word.text)
+        self._read_expansion_source(word, in_quotes=in_quotes)
+        if len(word.text) > start + 1:  # a lone `$` is only text
+            word.expansions.append(Expansion(start, len(word.text), in_quotes))
+
+    def _read_expansion_source(self, word: Word, *, in_quotes: bool) -> None:
         start = self.position
         if self.at("$("):
             if not (self.at("$((") and self.read_arithmetic(word, 3)):
