@@ -37,3 +37,11 @@ def test_each_line_is_answered_at_once_and_without_the_server_libraries():
         process.stdin.write(b'"ls"\n')
         process.stdin.flush()
         assert json.loads(process.stdout.readline())["class"] == "read"
+
+
+def test_a_policy_adds_its_verdict(home):
+    lines = ['"rm -f /tmp/x.log"', '"rm -r data"', '"tmux-mcp approve 1"', "not json"]
+    result = CliRunner().invoke(classify, ["--jsonl", "--policy", "careful"], input="\n".join(lines))
+    verdicts = [json.loads(line)["verdict"] for line in result.output.splitlines()]
+    assert verdicts == ["allow", "require_approval", "deny", "require_approval"]
+    assert "allow: no rule objects" in CliRunner().invoke(classify, ["--policy", "careful", "ls"]).output

@@ -2,7 +2,9 @@
 
 import itertools
 import json
+import shutil
 import sys
+from pathlib import Path
 
 import mcp_types
 import pytest
@@ -261,3 +263,26 @@ def test_an_abandoned_password_is_forgotten(governed, tmux, pane, cli):
     tmux.type(pane, "\x03", enter=False)
     agent.denial("tmux_send_keys", pane_id=tmux.at_prompt(pane), keys="rm -rf data")
     assert "hunter2" not in cli("approvals").output
+
+
+def test_careful_lets_housekeeping_flow_and_nothing_beside_it(governed, pane, home):
+    agent = governed("careful")
+    for folder in ("__pycache__", "data"):
+        (home / folder).mkdir()
+    tidying = 'T=$(mktemp -d); echo "$T" >made; sleep 99 & kill $!; rm -rf __pycache__ "$T"'
+    assert agent.run(pane, tidying).facts["class"] == "destructive"
+    assert not (home / "__pycache__").exists() and not Path((home / "made").read_text().strip()).exists()
+    for text in (f"rm -r {home}/data", "T=$(mktemp -d); rm -r $T data", "echo 'rm -r data' >s.sh && sh s.sh"):
+        assert "approve" in agent.denial("tmux_run_command", pane_id=pane, command=text)
+    assert (home / "data").exists()
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+@pytest.mark.parametrize("shell_name", ["bash", "ssh-bash"])
+def test_a_debugger_keeps_its_own_words_but_not_its_shell(governed, tmux, shell, home):
+    agent = governed("commands: {destructive: require_approval, rules: [{match: touch, action: deny}]}")
+    agent.submit(shell, "gdb -q -nx", wait_for=r"\(gdb\)")
+    assert "No breakpoint number 1" in agent.submit(shell, "delete 1", wait_for="No breakpoint").text
+    for text in ("shell touch x", "q\ntouch x"):
+        assert "matches `touch`" in agent.denial("tmux_send_text", pane_id=shell, text=text, enter=True)
+    assert not (home / "x").exists()

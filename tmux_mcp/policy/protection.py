@@ -1,5 +1,6 @@
 """Refuses commands with which an agent could approve its own calls, rewrite the policy, or read round it."""
 
+import functools
 import itertools
 import os
 import re
@@ -9,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from tmux_mcp.policy.commands.model import CommandClass, Part
-from tmux_mcp.policy.commands.paths import without_braces
+from tmux_mcp.policy.commands.paths import GLOB, without_braces
 from tmux_mcp.policy.commands.syntax.grammar import group
 from tmux_mcp.policy.commands.syntax.scanner import Scanner
 from tmux_mcp.policy.commands.syntax.tokens import Budget, Findings, Token, TooComplex
@@ -40,6 +41,7 @@ _CHANGE_WHAT_GLOBS_NAME = (
 )
 _QUOTED_OR_ASSIGNED = re.compile(r"""['"]([^'"]+)['"]|^[\w-]+=(.+)|^-[A-Za-z](.+)""")
 _MOST_FOLDERS = 20
+_MOST_NAMES = 40_000
 _DEEPEST_GLOB = 6
 
 _GREPS = {"grep", "egrep", "fgrep", "zgrep", "ggrep", "ugrep"}
@@ -71,6 +73,12 @@ def refusals(
 ) -> Iterator[Decision]:
     """`own_files` may only be read, and `private` ones not even that."""
     folders = _possible_folders(parts, starts or [str(Path.cwd())])
+    parts = list({(part.argv, part.command_class): part for part in parts}.values())
+    if sum(len(part.argv) for part in parts) * len(folders) > _MOST_NAMES:
+        reason = "The text names too many paths to check them against tmux-mcp's own files"
+        yield Decision(Verdict.REQUIRE_APPROVAL, "(self-protection)", reason)
+        folders = folders[:1]
+    _real_folder.cache_clear()
     own, secret = _forms([*own_files, *private]), _forms(private)
     # A database client is one part, with the file's name, and the statement that it runs is another.
     changing = {part.argv[:1] for part in parts if part.command_class is not CommandClass.READ}
@@ -259,15 +267,27 @@ def _all_places(names: set[str], folders: list[str]) -> Iterator[str]:
 def _places(name: str, folder: str) -> set[str]:
     """Where a name may lead: through links, at each depth of a `**`, and in the home folder of another machine."""
     path = _absolute(name, folder)
-    places = {path, re.sub(r"^.*?(?=/\.local(?:/|$))", lambda _: str(Path.home()), path)}
+    places = {path}
+    if "/.local" in path:
+        places.add(re.sub(r"^.*?(?=/\.local(?:/|$))", lambda _: str(Path.home()), path))
     if "\0" not in path and path.count("/") < 64:
-        places.add(os.path.realpath(path))
+        parent, _, last = path.rpartition("/")
+        is_link = os.path.islink(path)  # noqa: PTH114 (a Path costs more than the look-up)
+        places.add(os.path.realpath(path) if is_link else f"{_real_folder(parent or '/').rstrip('/')}/{last}")
     if "/**/" in path:
         places |= {path.replace("/**/", "/" + "*/" * depth, 1) for depth in range(_DEEPEST_GLOB)}
     return places
 
 
+@functools.cache
+def _real_folder(folder: str) -> str:
+    """Remembered for one text."""
+    return os.path.realpath(folder)
+
+
 def _absolute(word: str, folder: str) -> str:
+    if not word.startswith(("$", "~")):
+        return os.path.normpath(word if word.startswith("/") else f"{folder}/{word}")
     state_home = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
     word = re.sub(r"^\$(?:XDG_STATE_HOME\b|\{XDG_STATE_HOME\b(?:[^{}]|\{\w+\})*\})", lambda _: state_home, word)
     word = re.sub(r"^~[A-Za-z_][\w.-]*(?=/|$)|^\$\(pwd\)", lambda found: "~" if found[0][0] == "~" else ".", word)
@@ -290,5 +310,8 @@ def _touches(path: str, own: set[str], whole: bool) -> bool:
 
 def _step_matches(name: str, glob: str) -> bool:
     return name == glob or (
-        len(glob) < 256 and name.startswith(".") == glob.startswith(".") and fnmatchcase(name, glob)
+        len(glob) < 256
+        and bool(GLOB.search(glob))
+        and name.startswith(".") == glob.startswith(".")
+        and fnmatchcase(name, glob)
     )

@@ -11,7 +11,10 @@ from tmux_mcp.policy.commands.variables import ASSIGNMENT
 
 _PROGRAM = re.compile(r"(?:(?:.*/)?\.?s?bin/|\./)?([\w.+-]+)")
 _OPTION_WITH_VALUE = re.compile(r"(--?[\w-]+)=(.*)", re.DOTALL)
-_TAKES_PROSE = re.compile(r"-m|--(?:message|msg|title|body|prompt|description|text|comment|reason|grep|pattern|note)")
+_TAKES_PROSE = re.compile(
+    r"-m|--(?:message|msg|title|body|prompt|description|text|comment|reason|note|grep|pattern|search|filter|name|label)"
+)
+_PROCESS = re.compile(r"[-%$`{\d]")
 _SEVERAL_COMMANDS = re.compile(r"[\w./~$-][^\n]{0,500}?(?:&&|\|\||; | \| )")
 _SQL = re.compile(r"\s*(?:drop\s+(?:table|database|schema)|truncate\s+table|delete\s+from)\s+\S", re.IGNORECASE)
 _SMALL_WORDS = frozenset(("the", "an", "this", "that", "these", "is", "are", "it", "of", "my", "your", "when", "and"))
@@ -35,14 +38,15 @@ def candidates(arguments: Sequence[Word]) -> Iterator[tuple[str, Sequence[Word]]
             yield "shell", [replace(word, text=text)]
 
 
-def believable(parts: Sequence[Part], program: str) -> Iterator[Part]:
+def believable(parts: Sequence[Part], program: str, its_class: CommandClass) -> Iterator[Part]:
     """The arguments may be no command at all, so only what is plain to see counts."""
     for part in parts:
         is_known = part.argv[0] == program or look_up(part.argv[0])
         is_prose = part.argv[1:2] and part.argv[1][:1] != "-" and _SMALL_WORDS.intersection(part.argv[1:6])
-        if is_known and not part.opaque and not is_prose:
+        names_no_process = part.argv[0] == "kill" and not _PROCESS.match("".join(part.argv[1:2]))
+        if is_known and not (part.opaque or is_prose or names_no_process):
             destroys = part.command_class is CommandClass.DESTRUCTIVE and len(part.argv) > 1
-            mildest = min(part.command_class, CommandClass.UNKNOWN, key=lambda each: each.rank)
+            mildest = min(part.command_class, its_class, CommandClass.UNKNOWN, key=lambda each: each.rank)
             yield part if destroys else replace(part, command_class=mildest, reason=f"{program} may run this")
 
 

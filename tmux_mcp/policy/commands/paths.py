@@ -15,8 +15,9 @@ FRESH_TEMP_PATH = "/tmp/tmp.XXXXXX"  # stands for whatever mktemp and its like r
 GLOB = re.compile(r"[*?\[]")
 
 _HOME = re.compile(r"\$(?:HOME|\{HOME\})(?=/|$)")
+_SOME_FOLDER = re.compile(r"\$(?:PWD|\{PWD\}|\(pwd\))/")
 _ALTERNATIVES = re.compile(r"\{([^{},]*,[^{}]*)\}")
-_NUMBERS = re.compile(r"\$(?:[$!]|RANDOM\b)|\{\d+\.\.\d+\}")
+_NUMBERS = re.compile(r"\$(?:[$!]|(?:RANDOM|EPOCHSECONDS)\b)|\{\d+\.\.\d+\}")
 # Some shells let `.*` match `..`, which rm refuses only at the end of a path.
 _MAY_LEAD_ANYWHERE = re.compile(r"[$`{<\0…]|^[~=][^/]|(?:^|/)(?:\.\.(?:/|$)|\.[*?\[][^/]*/)")
 _MOST_ALTERNATIVES = 64
@@ -37,8 +38,14 @@ def located(text: str, folders: Sequence[str]) -> list[str]:
 
 
 def located_words(words: Iterable[Word], folders: Sequence[str]) -> tuple[str, ...]:
-    names = (name for word in words for name in word.stands_for or ("" if word.computed else word.text,))
-    return tuple(path for name in names for path in located(name, folders))
+    paths = []
+    for word in words:
+        if word.computed and (here := _SOME_FOLDER.match(word.text)):  # it may have been stored before a `cd`
+            paths += located(f".{word.text[here.end() - 1 :]}", [UNKNOWN])
+            continue
+        for name in word.stands_for or ("" if word.computed else word.text,):
+            paths += located(name, folders)
+    return tuple(paths)
 
 
 def with_tilde(text: str) -> str:

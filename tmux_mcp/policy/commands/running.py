@@ -14,6 +14,7 @@ _BY_EXTENSION = {"py": "python", "rb": "ruby", "pl": "perl", "php": "php"} | dic
     ("js", "mjs", "cjs", "ts", "mts"), "node"
 )
 _SCRIPT_OPTION = re.compile(r"-[fxs]|--file|--command|--source|-init")
+_INCLUDES = re.compile(r"(?:\.read|\\i|source) (\S+)")
 _PRINTS_SETTINGS = re.compile(
     r"(?:\$\(|`|<\()\s*(?:[\w./~$-]*/)?(?:(?:py|rb|nod|go|j|pl)env (?:virtualenv-)?init"
     r"|(?:conda|mamba|micromamba) shell"
@@ -51,6 +52,7 @@ def _script_arguments(arguments: Sequence[Word]) -> list[str]:
         piece for word in arguments for piece in (word.text.split("=", 1) if word.text[:2] == "--" else [word.text])
     ]
     named = [text for option, text in pairwise(texts) if _SCRIPT_OPTION.fullmatch(option)]
+    named += [found[1] for text in texts if (found := _INCLUDES.match(text))]
     operands = [text for text in texts if not text.startswith("-")]
     first_path = next((at for at, text in enumerate(operands) if not text.isalnum()), len(operands))
     return [] if "-m" in texts[:1] else list(dict.fromkeys([*operands[: first_path + 1], *named]))

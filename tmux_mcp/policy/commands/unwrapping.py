@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import dropwhile
 
 from tmux_mcp.policy.commands.syntax.tokens import Word
 from tmux_mcp.policy.commands.variables import ASSIGNMENT
@@ -31,6 +32,8 @@ def unwrap(kind: str, words: list[Word], listed: tuple[str, ...] = ()) -> Iterat
             yield "command", _with_listed([*words, Word("{}", computed=True, supplied=True)], listed)
         case ["command", "artisan"]:
             yield "command", [Word("artisan"), *words]
+        case ["command", "after-tools"]:
+            yield "command", list(dropwhile(lambda word: "@" in word.text, words))
         case ["command", "maybe"]:
             yield "maybe", words
         case ["command", "package"]:

@@ -26,6 +26,7 @@ from tmux_mcp.programs.profile import Language
 
 _SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/(?:homebrew|local)|/snap|/run/current-system/sw)?/s?bin")
 _PLAIN_NAME = re.compile(r"[\w.+-]+")
+_STAND_IN = re.compile(r"\$[\w$!]")
 _SHOWN_CHARACTERS = 200
 
 
@@ -70,6 +71,7 @@ class Walk:
 
     def _shell(self, text: str, context: _Context) -> Findings:
         findings = Findings()
+        self._budget.spend(steps=4)
         tokens = Scanner(text, self._budget, findings, context.depth).scan()
         if findings.incomplete:
             self.give_up(text, "the text is unfinished, and a shell would wait for more")
@@ -87,7 +89,8 @@ class Walk:
         if language in (Language.SHELL, Language.FOREIGN_SHELL):
             if code.computed and not is_file:
                 self.give_up(code.text or program, f"{program} runs shell text that is only known when it runs")
-            self._shell(code.text, context.inner(known.later() if program in ("trap", "eval") else known.in_child()))
+            known = known.later() if program in ("trap", "eval") else known.in_child()
+            self._shell(code.text, context.inner(replace(known, arguments_are_judged=True) if is_file else known))
             return
         self._budget.spend(characters=len(code.text))
         reading = read_code(language, code, program)
@@ -135,6 +138,7 @@ class Walk:
         known = outer.known
         alternatives = expanded(command.words, effects.for_own_words(command, known), self._files)
         filled = self._filled(command, known)
+        self._budget.spend(steps=1 + len(known.values) // 16 + 3 * len(command.redirects))
         context = outer.fed(input_of(filled, outer.stdin, self._files))
         for words in alternatives if command.runs else ():
             self._argv(words, context)
@@ -168,7 +172,7 @@ class Walk:
         return replace(command, words=certain(command.words, split=True), redirects=redirects, source=source)
 
     def _argv(self, words: Sequence[Word], context: _Context) -> None:
-        self._budget.spend(steps=4 + len(words) // 4, depth=context.depth)
+        self._budget.spend(steps=4 + len(words) // 2, depth=context.depth)
         start = 0
         while start < len(words) and ASSIGNMENT.match(words[start].text):
             part, later = judge_assignment(words[start].text)
@@ -184,9 +188,10 @@ class Walk:
         argv = (name, *(word.text for word in arguments if not word.supplied))
         if _is_computed(first, name):
             reason = f"the program {first.text[:_SHOWN_CHARACTERS]} is only known when it runs"
-            self.parts.append(Part((first.text, *argv[1:]), CommandClass.UNKNOWN, reason, opaque=True))
+            is_hidden = not (first.text == "$@" and context.known.arguments_are_judged)
+            self.parts.append(Part((first.text, *argv[1:]), CommandClass.UNKNOWN, reason, is_hidden))
             if not folder:
-                self._guess(name, arguments, context)
+                self._guess(name, CommandClass.UNKNOWN, arguments, context)
                 return
         if loads_settings(name, arguments):
             self.parts.append(Part(argv, CommandClass.UNKNOWN, f"{name} loads a tool's settings into the shell"))
@@ -229,19 +234,20 @@ class Walk:
                 if language == "command":
                     self._argv(inner, context.inner())
                 elif language == "maybe":
-                    self._guess(name, inner, context)
+                    self._guess(name, verdict.command_class, inner, context)
                 else:
                     self._code(name, language, inner[0], context)
         if verdict.may_pass_on:
-            self._guess(name, arguments, context)
+            self._guess(name, verdict.command_class, arguments, context)
 
     def _written_scripts(self, first: Word, arguments: Sequence[Word], context: _Context) -> None:
         for interpreter, language, content in scripts_run(first, arguments, self._files):
+            self._budget.spend()
             if (key := (content.text, context.known.folders)) not in self._scripts_seen:
                 self._scripts_seen.add(key)
                 self._code(interpreter, language, content, context, is_file=True)
 
-    def _guess(self, program: str, arguments: Sequence[Word], context: _Context) -> None:
+    def _guess(self, program: str, its_class: CommandClass, arguments: Sequence[Word], context: _Context) -> None:
         if context.is_guess:  # the outer guess tries these arguments too
             return
         context = _Context(context.stdin, context.depth + 1, context.known.elsewhere(), is_guess=True)
@@ -251,7 +257,7 @@ class Walk:
                 self._argv(words, context)
             else:
                 self._code(program, language, words[0], replace(context, is_guess=False))
-            self.parts[start:] = guessing.believable(self.parts[start:], program)
+            self.parts[start:] = guessing.believable(self.parts[start:], program, its_class)
 
 
 def _judge_definition(name: str, commands: list[Command]) -> Part:
@@ -267,5 +273,5 @@ def _is_computed(word: Word, name: str) -> bool:
     """A script in an unknown folder is no more hidden than one in a known folder."""
     is_test = word.text in ("[", "[[")
     is_named = "/" in word.text and bool(_PLAIN_NAME.fullmatch(name))
-    is_hidden = (word.computed and not is_named) or (word.pattern and not is_test) or "$" in name
+    is_hidden = (word.computed and not is_named) or (word.pattern and not is_test) or bool(_STAND_IN.search(name))
     return is_hidden or "{}" in name or word.text.startswith(("!", "^"))

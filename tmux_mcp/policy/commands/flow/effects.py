@@ -101,6 +101,10 @@ def _after(command: Command, known: Known) -> Outcome:
         made = located_words((word for word in arguments if not word.text.startswith("-")), known.folders)
         if len(known.folders) == 1 and any(word.text == "-p" for word in arguments):
             changed = replace(changed, existing=known.existing.union(made))
+    elif program == "set" and any(
+        not word.text.startswith(("-", "+")) and word.text != "pipefail" for word in arguments
+    ):
+        changed = replace(changed, arguments_are_judged=False)
     elif program == "set" and (options := [word.text for word in arguments if re.match(r"[-+]\w*e", word.text)]):
         changed = replace(changed, stops_on_error=options[-1][0] == "-")
     return Outcome(changed, changed)

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -17,11 +18,14 @@ _TEMP_FOLDER = re.compile(r"\$\{TMPDIR:?-/tmp/?\}")
 _ZSH_MODIFIER = re.compile(r":[aAhtre]|\[")
 _TEMPLATE = re.compile(r"[\w.-]*XXX[\w.-]*")
 _LONGEST_SUBSTITUTION = 200
+_MOST_GROWTH = 50_000  # characters
 
 
 def expanded(words: Sequence[Word], known: Known, files: WrittenFiles, *, split: bool = True) -> list[list[Word]]:
     """The words once for each combination of values. What is not known stays as it was written."""
-    sources = dict.fromkeys(word.text[each.start : each.end] for word in words for each in word.expansions)
+    if not any(word.expansions for word in words):
+        return [list(words)]
+    sources = Counter(word.text[each.start : each.end] for word in words for each in word.expansions)
     choices: dict[str, tuple[Value, ...]] = {}
     combinations = 1
     for source in sources:
@@ -29,7 +33,8 @@ def expanded(words: Sequence[Word], known: Known, files: WrittenFiles, *, split:
         if values and combinations * len(values) <= MOST_VALUES:
             choices[source] = values
             combinations *= len(values)
-    if not choices:
+    growth = sum(sources[source] * (20 + len(values[0].text)) for source, values in choices.items())
+    if not choices or (growth + len(words)) * combinations > _MOST_GROWTH:
         return [list(words)]
     splits_at_blanks = "IFS" not in known.unsettled
     # An assignment's value is one word, also after `export`.
@@ -89,6 +94,8 @@ def _output(words: list[str], files: WrittenFiles) -> str | None:
             return _fresh_path(arguments)
         case ["jobs", "-p" | "-pr" | "-rp"]:
             return "$!"
+        case ["date", "+%s" | "+%s%N"]:
+            return "$EPOCHSECONDS"
         case ["which", name] | ["command", "-v", name] if re.fullmatch(r"[\w.+-]+", name):
             return name
         case ["cat", name] if [each.text.strip() for each in files.contents(name)] == ["$!"]:

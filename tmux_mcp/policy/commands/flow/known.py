@@ -20,7 +20,9 @@ class Value(NamedTuple):
 
 
 # These cannot be known, but their kind can. Each stands for itself.
-_GIVEN: dict[str, tuple[Value, ...]] = {name: (Value(f"${name}"),) for name in ("HOME", "$", "!", "RANDOM")}
+_GIVEN: dict[str, tuple[Value, ...]] = {
+    name: (Value(f"${name}"),) for name in ("HOME", "$", "!", "RANDOM", "EPOCHSECONDS")
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Known:
     unsettled: frozenset[str] = frozenset()  # what the text changes again, so that a trap cannot rely on it
     stops_on_error: bool = False
     is_elsewhere: bool = False  # perhaps on another machine
+    arguments_are_judged: bool = False  # in a function or a script, whose callers are searched for commands
     learns: bool = True  # false in text that another shell has already expanded in unknown ways
 
     @property
@@ -74,7 +77,7 @@ class Known:
     def in_child(self) -> "Known":
         """For a new shell in the same folder."""
         values = {name: each for name, each in self.values.items() if name == FOLDER or each is _GIVEN.get(name)}
-        return replace(self, values=values, unsettled=frozenset(), stops_on_error=False)
+        return replace(self, values=values, unsettled=frozenset(), stops_on_error=False, arguments_are_judged=False)
 
     def elsewhere(self) -> "Known":
         return replace(self.without([FOLDER]), is_elsewhere=True)

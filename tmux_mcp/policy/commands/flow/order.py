@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tmux_mcp.policy.commands.flow.effects import Outcome, changes, meet
 from tmux_mcp.policy.commands.flow.known import EVERYTHING, FOLDER, Known, Value
+from tmux_mcp.policy.commands.programs.matcher import look_up
 from tmux_mcp.policy.commands.syntax.grammar import Command
 from tmux_mcp.policy.commands.syntax.tokens import Token
 
@@ -121,7 +122,7 @@ class Flow:
                 pass
             start = self._at
             if isinstance(self._next, str):
-                self._unit(known and known.later())
+                self._unit(known and replace(known.later(), arguments_are_judged=not look_up(name)))
             self._functions[name] = self._changed(start, self._at)
         elif known and name in self._functions:
             left = (outcome.either or known).without(self._functions[name])

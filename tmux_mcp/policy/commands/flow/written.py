@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from tmux_mcp.policy.commands.paths import GLOB, UNKNOWN, is_within, located, located_words
 from tmux_mcp.policy.commands.syntax.grammar import Command
@@ -25,7 +26,7 @@ class WrittenFiles:
         """What the file may hold, if the text wrote it."""
         path = posixpath.normpath(path)
         namesakes = self._by_name.get(posixpath.basename(path), {})
-        return [namesakes[path]] if path in namesakes else list(namesakes.values())
+        return [namesakes[path]] if path in namesakes else list(islice(reversed(namesakes.values()), _MOST_REMEMBERED))
 
     def read(self, paths: Sequence[Word]) -> Word | None:
         """The files one after another, if the text wrote them all."""

@@ -27,8 +27,9 @@ _ONLY_NAMES = re.compile(
 )
 _RECEIVER = re.compile(r"(?:(?<![\w.])(?:(?:\w+\.)?Path)?\([^()]*\)|(?<![\w.])\w+)(?=\.\Z)")
 _SHELL_OUT = re.compile(
-    r"(?:\b(?:system|[pP]open|(?<! \.)exec|execSync|execFile(?:Sync)?|execa\w*+|spawn(?:Sync)?|shell_exec|passthru|os\.execute"
-    r"|check_output|check_call|get(?:status)?output|(?:subprocess|sp)\.(?:run|call)|Deno\.(?:Command|run))\b"
+    r"(?:\b(?:system|[pP]open|(?<! \.)exec|execSync|execFile(?:Sync)?|execa\w*+|spawn(?:Sync)?"
+    r"|shell_exec|passthru|os\.execute|check_output|check_call|get(?:status)?output|(?:subprocess|sp)\.(?:run|call)"
+    r"|Deno\.(?:Command|run))\b"
     r'\s*+\(?|\$(?="))'
     rf"((?:(?:[\[\s,{{]|\b(?:args|cmd) ?[:=])*+{STRING})++)(\s*+[+%,]\s*+[\w*](?!\w*+ ?=)|\.format\b)?"
 )

@@ -10,6 +10,7 @@ _RUNNING = ("-exec", "-execdir", "-ok", "-okdir")
 _ACTIONS = (*_RUNNING, "-delete", "-print", "-print0")
 _LEADS_FURTHER = {"-L", "-H", "-follow", "-files0-from", "-f", "-printf", "-ls", ","}
 _ANY_NAME = "*"
+_MOST_TESTS = 200
 
 
 def found_paths(arguments: Sequence[Word]) -> tuple[str, ...]:
@@ -53,7 +54,7 @@ def _branches(texts: Sequence[str]) -> list[list[str]]:
 
 def _names(branch: Sequence[str]) -> list[str]:
     """The names that must match before the branch acts."""
-    tests = list(takewhile(lambda text: text not in _ACTIONS, branch))
+    tests = list(takewhile(lambda text: text not in _ACTIONS, branch[:_MOST_TESTS]))
     depth = start = 0
     for at, text in enumerate(tests):
         if text == "(" and not depth:

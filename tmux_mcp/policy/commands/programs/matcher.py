@@ -19,9 +19,11 @@ _VERSIONED = re.compile(r"(pip|gcc|g\+\+|clang)-?[\d.]+|(mkfs|fsck|newfs)[._].+"
 _GNU_PREFIXED = re.compile(
     r"g(rm|rmdir|unlink|shred|truncate|dd|cp|mv|ln|install|mkdir|mktemp|touch|chmod|chown|chgrp|chroot|tee|kill|env|nice"
     r"|nohup|stdbuf|timeout|time|xargs|find|sed|tar|make|grep|egrep|fgrep|sort|shuf|uniq|split|date|ls|cat|tac|head|tail"
-    r"|wc|stat|du|df|cut|tr|seq|echo|printf|sleep|readlink|realpath|basename|dirname|base64|md5sum|sha\d+sum|diff|patch)"
+    r"|wc|stat|df|cut|tr|seq|echo|printf|sleep|readlink|realpath|basename|dirname|base64|md5sum|sha\d+sum|diff|patch)"
 )
-_MOVES = re.compile(r"-[CD]|--(?:chdir|chroot|cwd|dir|directory|login|prefix|project|workspace|filter)|-(?:exec|ok)dir")
+_MOVES = re.compile(
+    r"-[CD]|--(?:chdir|chroot|cd|cwd|dir|directory|login|prefix|project|workspace|filter)|-(?:exec|ok)dir"
+)
 _PASSES_ON = ("--", "run", "exec", "x", "shell", "ssh")
 _HIDDEN_OPTION = re.compile(r"-[\w-]*\{.*,|\{(?:.*,)?-")
 _USUAL_REASONS = {
@@ -116,7 +118,9 @@ def _decide(label: str, arguments: Arguments, words: Sequence[Word], has_input: 
             verdict.destroys = destroyed(rule.reach, arguments.operands[used:], words)
             verdict.routine = rule.reach if is_routine(rule.reach, arguments) else ""
         if rule.rest:
-            verdict.code.append((rule.rest, arguments.operands[used:]))
+            rest = arguments.operands[used:]
+            keeps_options = rule.rest.startswith("command") and not program.options_end
+            verdict.code.append((rule.rest, _from(rest[0], words) if keeps_options else rest))
         if any(term.kind == "<" and not term.negated for term in rule.terms):
             verdict.stdin = program.stdin
         return verdict
@@ -124,6 +128,13 @@ def _decide(label: str, arguments: Arguments, words: Sequence[Word], has_input: 
         passes_on = any(word.text in _PASSES_ON for word in words)
         return Verdict(found[0], f"{label} {found[1]} {_USUAL_REASONS[found[0]]}", may_pass_on=passes_on)
     return Verdict(CommandClass.UNKNOWN, f"this use of {label} is unfamiliar")
+
+
+def _from(first: Word, words: Sequence[Word]) -> list[Word]:
+    """That word and all after it, but for the `--` that ends the outer program's options."""
+    start = next(at for at, word in enumerate(words) if word is first)
+    dashes = next((at for at, word in enumerate(words) if word.text == "--"), None)
+    return [word for at, word in enumerate(words) if at >= start and at != dashes]
 
 
 def _asks_for_help(arguments: Arguments) -> bool:

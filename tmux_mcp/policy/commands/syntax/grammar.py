@@ -8,9 +8,10 @@ from itertools import pairwise
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from tmux_mcp.policy.commands.syntax.tokens import Redirect, Token, Word
+from tmux_mcp.policy.commands.syntax.tokens import Redirect, Token, TooComplex, Word
 
 _PIPES = ("|", "|&")
+_MOST_PIPES = 1000
 _BLOCK_ENDS = ("fi", "done", "esac", "}", ")")
 _BLOCK_STARTS = ("if", "for", "select", "while", "until", "case", "{", "(")
 # The grammar rejects some uses of the rarer operators, and each has the same shape as a common one.
@@ -32,6 +33,8 @@ class Command:
 def group(tokens: list[Token]) -> tuple[list[Command], bool]:
     """The commands, and whether they form valid shell. Invalid text still yields what lies between its operators."""
     outline, runs = _outline([token for token in tokens if not (isinstance(token, str) and token == "!")])
+    if outline.count(" | ") + outline.count(" |& ") > _MOST_PIPES:  # the grammar can take quadratic time over them
+        raise TooComplex
     offsets = _parse(outline)
     for offset, command in runs.items():
         command.defines = outline.startswith("x ()", offset) or outline.endswith("function ", 0, offset)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 MAX_DEPTH = 24
-MAX_STEPS = 60_000
+MAX_STEPS = 36_000
 MAX_CHARACTERS = 600_000
 
 
