@@ -36,7 +36,9 @@ def is_housekeeping(part: Part, locations: Locations) -> bool:
 def _is_disposable(path: str, locations: Locations) -> bool:
     """The text itself must show it: whatever folder a pane is in is someone's work."""
     if _is_cache(path):
-        return all(map(_is_cache, locations.reached(path)))
+        worked_in = [folder for folder in locations.precious_folders if _is_cache(folder)]
+        reached = locations.reached(path)
+        return all(_is_cache(each) and not any(overlaps(each, folder) for folder in worked_in) for each in reached)
     return path.startswith("/") and all(_is_temporary(each, locations) for each in locations.reached(path))
 
 

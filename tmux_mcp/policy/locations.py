@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tmux_mcp.policy.commands.paths import GLOB, TEMP_FOLDERS, UNKNOWN, is_within, joined
 
-_MOST_LOOKUPS = 5000
+_MOST_LOOKUPS = 2000
 
 
 class Locations:
@@ -31,12 +31,8 @@ class Locations:
         if path not in self._reached:
             forms = self.forms(path) if self._lookups < _MOST_LOOKUPS else [UNKNOWN]
             self._lookups += 1
-            patterns = [each for each in forms[:1] if each[0] == "/" and GLOB.search(each) and "**" not in each]
-            matches = [each for pattern in patterns for each in islice(glob.iglob(pattern), _MOST_LOOKUPS)]  # noqa: PTH207
-            self._lookups += len(matches) // 4
-            only_unlinks = not GLOB.search(path.rpartition("/")[0])  # a last step that is a link is not followed
-            links = [each for each in matches if not only_unlinks or Path(each).is_dir()]
-            self._reached[path] = list(dict.fromkeys([*forms, *map(_real, links)]))
+            linked = [each for form in forms if GLOB.search(form) for each in self._through_links(form)]
+            self._reached[path] = list(dict.fromkeys([*forms, *linked]))
         return self._reached[path]
 
     @cached_property
@@ -53,6 +49,19 @@ class Locations:
         above = [str(each) for start in starts for each in Path(start).parents if os.path.lexists(each / ".git")]
         projects = [each for each in (*starts, *above) if each not in self.temp_folders and each not in ("/", ".")]
         return [*self.forms("~"), *projects]
+
+    def _through_links(self, pattern: str) -> list[str]:
+        """A glob's last step may lead on through a link to a folder, but a link to a file is only removed."""
+        if not pattern.startswith("/") or "**" in pattern:
+            return []
+        parent, _, last = pattern.rpartition("/")
+        folders = self._matches(f"{parent}/") if GLOB.search(parent) else []
+        return [*(f"{_real(folder)}/{last}" for folder in folders), *map(_real, self._matches(f"{pattern}/"))]
+
+    def _matches(self, pattern: str) -> list[str]:
+        found = list(islice(glob.iglob(pattern), _MOST_LOOKUPS))  # noqa: PTH207 (Path.glob takes no absolute pattern)
+        self._lookups += len(found)
+        return found if len(found) < _MOST_LOOKUPS else [UNKNOWN]
 
     def _absolute(self, path: str) -> list[str]:
         if path.startswith("~"):

@@ -202,7 +202,7 @@ class Walk:
             part = replace(part, command_class=CommandClass.UNKNOWN, reason=f"{first.text} may not be the usual {name}")
         self.parts.append(part)
         self._files.note_program(usual_name(name), arguments, context.known.folders)
-        if part.command_class is not CommandClass.READ:
+        if part.command_class is not CommandClass.READ or verdict.code:
             self._written_scripts(first, arguments, context)
         self._passed_on(name, verdict, arguments, context)
 

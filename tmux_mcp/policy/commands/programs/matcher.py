@@ -76,7 +76,9 @@ def judge_program(name: str, words: Sequence[Word], *, has_input: bool) -> Verdi
         verdict = _judge_unfamiliar(name, [word.text for word in words])
         if (profile := lookup.find(name)) and profile.language:
             verdict.stdin = profile.language
-        verdict.may_pass_on = not (profile and profile.kind is Kind.AGENT)  # a coding agent takes prose
+        takes_prose = profile is not None and profile.kind is Kind.AGENT
+        only_judges = name == "tmux-mcp" and any(word.text in ("classify", "policy") for word in words[:1])
+        verdict.may_pass_on = not (takes_prose or only_judges)
         return verdict
     if commands := program.name == "tmux" and split_tmux_line(words):
         code = [("command", [Word(name), *command]) for command in commands]

@@ -54,7 +54,7 @@ class Spellings:
         if name.startswith("--") or len(word) == 2 or (self.single_dash and (len(name) > 4 or name in self.meanings)):
             return
         for at, letter in enumerate(word[1:_LONGEST_CLUSTER], start=2):
-            if not letter.isalnum():
+            if not letter.isalpha() and (self.single_dash or not letter.isdigit()):
                 return
             if self.takes_value(f"-{letter}"):
                 yield Flag(f"-{letter}", word[at:].removeprefix("=") or following)
