@@ -6,7 +6,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from tmux_mcp.model import Reading, Submission
+from tmux_mcp.policy import typed
 from tmux_mcp.policy.commands.classifier import classify
+from tmux_mcp.policy.files.source import load, locate
 
 DEFAULT_FOLDER = "../shared/data/commands"
 
@@ -29,6 +32,23 @@ def report_accuracy(path: Path) -> None:
         print(f"{title}: {sum(outcomes[label, verdict] for label in labels)} of {total}")
 
 
+def report_questions(path: Path) -> None:
+    careful = load(locate("careful"), {}).commands
+    outcomes: Counter[tuple[str, bool]] = Counter()
+    label = ""
+    for line in path.read_text(encoding="utf-8").splitlines()[1:]:
+        if line in ("[harmless]", "[destructive]"):
+            label = line.strip("[]")
+            continue
+        parts = typed.parts_of(Submission(line.replace("⏎", "\n"), Reading.SCRIPT))
+        is_held = any(decision.verdict for decision in typed.verdicts(careful, parts))
+        outcomes[label, is_held] += 1
+        if is_held != (label == "destructive"):
+            print(f"  {label}, but {'held' if is_held else 'let through'}: {line}")
+    for title, label in (("destructive held", "destructive"), ("needless questions", "harmless")):
+        print(f"careful, {title}: {outcomes[label, True]} of {outcomes[label, True] + outcomes[label, False]}")
+
+
 def report_speed(path: Path) -> None:
     milliseconds = []
     classes: Counter[str] = Counter()
@@ -43,6 +63,7 @@ def report_speed(path: Path) -> None:
 
 
 def main() -> None:
+    report_questions(Path(__file__).with_name("agent_commands.txt"))
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else DEFAULT_FOLDER)
     reports = {"labelled.tsv": report_accuracy, "tldr.txt": report_speed, "nl2bash.txt": report_speed}
     for name, report in reports.items():

@@ -48,6 +48,11 @@ def applies(rule, text, program=None):
             "mise exec -- git push; gadget -v git push; gadget -c 'git push'; $SUDO git push",
             "gadget -m 'git push'",
         ),
+        (
+            "deploy.sh prod",
+            "retry ./deploy.sh prod; gadget -c 'bin/deploy.sh prod'; sh deploy.sh prod",
+            "cat deploy.sh prod",
+        ),
         ("touch", "echo 'touch x' > s.sh && sh s.sh; gdb -ex 'shell touch x'", "echo 'touch x' > s.sh"),
     ],
 )

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tmux_mcp.policy.commands.model import Part
-from tmux_mcp.policy.commands.paths import located, with_tilde
-from tmux_mcp.policy.commands.programs.matcher import usual_name
+from tmux_mcp.policy.commands.model import CommandClass, Part
+from tmux_mcp.policy.commands.paths import UNKNOWN, located, with_tilde
+from tmux_mcp.policy.commands.programs.matcher import look_up, usual_name
 from tmux_mcp.policy.commands.programs.spellings import Flag, Spellings, is_flag, spellings_for
 from tmux_mcp.policy.locations import Locations, falls_under
 from tmux_mcp.policy.model import CommandRule, Verdict
@@ -111,6 +111,17 @@ class Matcher:
                 names = [word]
             is_value = not options_ended and word in self._spellings.values
             yield from (path for name in names for path in located(name, self.part.folders))
+
+
+def named_in_arguments(rules: Sequence[CommandRule], parts: Sequence[Part]) -> Iterator[Part]:
+    """Commands behind an unfamiliar program that only a rule knows, such as `retry ./deploy.sh`. They have no class."""
+    names = {rule.words[0] for rule in rules if rule.verdict is not Verdict.ALLOW}
+    names = {name for name in names if not look_up(usual_name(name))}
+    for part in (each for each in parts if each.may_pass_on and names):
+        words = [piece for word in part.argv[1:] for piece in word.split()]
+        first_at = {word.rpartition("/")[2]: at for at, word in reversed(list(enumerate(words)))}
+        for name in sorted(names & first_at.keys()):
+            yield Part((name, *words[first_at[name] + 1 :]), CommandClass.UNKNOWN, "", folders=(UNKNOWN,))
 
 
 def wanted_by(rule: CommandRule, spellings: Spellings) -> tuple[list[Flag], list[str]]:

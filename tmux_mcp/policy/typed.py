@@ -9,7 +9,7 @@ from tmux_mcp.policy.commands.classifier import classify, classify_input
 from tmux_mcp.policy.commands.model import CommandClass, Part
 from tmux_mcp.policy.housekeeping import is_housekeeping
 from tmux_mcp.policy.locations import Locations
-from tmux_mcp.policy.matching import Matcher
+from tmux_mcp.policy.matching import Matcher, named_in_arguments
 from tmux_mcp.policy.model import Commands, Decision, Verdict
 
 _SINGLE_QUOTED = re.compile(r"""\\.|'[^']*'|("(?:\\.|[^"\\])*")""", re.DOTALL)
@@ -37,7 +37,7 @@ def parts_of(submission: Submission) -> list[Part]:
 def verdicts(commands: Commands, parts: list[Part], folders: Sequence[str] = ()) -> Iterator[Decision]:
     """`folders` are where the text would start."""
     locations = Locations(folders)
-    for part in dict.fromkeys(parts):
+    for part in dict.fromkeys([*parts, *named_in_arguments(commands.rules, parts)]):
         shown = f"`{' '.join(part.argv)[:200]}`" if part.argv else "The text"
         matching = list(filter(Matcher(part, locations).matches, commands.rules))
         for rule in matching:

@@ -35,6 +35,7 @@ class Part:
     targets: tuple[str, ...] = ()  # if given, it destroys nothing outside these paths
     routine: bool = False  # it only ends the shell's own jobs, or resolves a conflict
     supplied: tuple[str, ...] = ()  # the paths that `find` or `xargs` adds to its arguments
+    may_pass_on: bool = False  # its arguments may hold a command
 
 
 @dataclass(frozen=True)

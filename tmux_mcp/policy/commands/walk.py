@@ -211,7 +211,17 @@ class Walk:
         targets = self._files.doubted(located_words(verdict.destroys, folders)) if verdict.destroys else ()
         routine = bool(verdict.routine) and not (verdict.routine == "jobs" and known.is_elsewhere)
         supplied = located_words((word for word in arguments if word.supplied or word.stands_for), folders)
-        return Part(argv, verdict.command_class, verdict.reason, verdict.opaque, folders, targets, routine, supplied)
+        return Part(
+            argv,
+            verdict.command_class,
+            verdict.reason,
+            verdict.opaque,
+            folders,
+            targets,
+            routine,
+            supplied,
+            verdict.may_pass_on,
+        )
 
     def _passed_on(self, name: str, verdict: Verdict, arguments: Sequence[Word], context: _Context) -> None:
         """Whatever the program runs in its turn."""
