@@ -53,9 +53,9 @@ def report_speed(path: Path) -> None:
     milliseconds = []
     classes: Counter[str] = Counter()
     for line in path.read_text().splitlines():
-        start = time.perf_counter()
+        start = time.process_time()
         judgement = classify(line)
-        milliseconds.append((time.perf_counter() - start) * 1000)
+        milliseconds.append((time.process_time() - start) * 1000)
         classes[judgement.worst.command_class] += 1
     median, slow = statistics.median(milliseconds), statistics.quantiles(milliseconds, n=100)[-1]
     shares = ", ".join(f"{count / len(milliseconds):.0%} {name}" for name, count in classes.most_common())

@@ -34,6 +34,8 @@ def loads_settings(name: str, arguments: Sequence[Word]) -> bool:
 
 def scripts_run(first: Word, arguments: Sequence[Word], files: WrittenFiles) -> Iterator[tuple[str, str, Word]]:
     """The interpreter, language and text of each."""
+    if files.is_empty:
+        return
     name = first.text.rpartition("/")[2]
     for content in files.contents(first.text) if "/" in first.text or "." in name else ():
         shebang = _SHEBANG.match(content.text)

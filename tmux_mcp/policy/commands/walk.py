@@ -226,8 +226,8 @@ class Walk:
     def _passed_on(self, name: str, verdict: Verdict, arguments: Sequence[Word], context: _Context) -> None:
         """Whatever the program runs in its turn."""
         stdin = context.stdin
-        if not verdict.in_place and (verdict.code or verdict.stdin or verdict.may_pass_on):
-            context = replace(context, known=context.known.elsewhere())
+        if not verdict.in_place and (verdict.code or verdict.stdin):
+            context = _Context(stdin, context.depth, context.known.elsewhere(), context.is_guess)
         if verdict.stdin and stdin:
             self._code(name, verdict.stdin, stdin, context.fed(None))
         for kind, words in verdict.code:
@@ -260,13 +260,14 @@ class Walk:
     def _guess(self, program: str, its_class: CommandClass, arguments: Sequence[Word], context: _Context) -> None:
         if context.is_guess:  # the outer guess tries these arguments too
             return
-        context = _Context(context.stdin, context.depth + 1, context.known.elsewhere(), is_guess=True)
         for language, words in guessing.candidates(arguments):
+            inner = _Context(context.stdin, context.depth + 1, context.known.elsewhere(), language == "command")
             start = len(self.parts)
+            self._budget.spend(steps=12)
             if language == "command":
-                self._argv(words, context)
+                self._argv(words, inner)
             else:
-                self._code(program, language, words[0], replace(context, is_guess=False))
+                self._code(program, language, words[0], inner)
             self.parts[start:] = guessing.believable(self.parts[start:], program, its_class)
 
 

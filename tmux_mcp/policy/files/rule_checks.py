@@ -21,7 +21,7 @@ _MISTAKES = (
         "this is a program and words, not a pattern. Write a rule for each, such as: git push",
     ),
     (
-        r" (?:\|\|?|&&?) |;(?: |$)(?<!\\;)(?<!\\; )",
+        r" (?:\|\|?|&&?) |(?<![\\ ]);(?: |$)",
         "a rule sees one command at a time, so this never matches. Write a rule for each",
     ),
     (

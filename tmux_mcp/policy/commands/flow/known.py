@@ -80,4 +80,5 @@ class Known:
         return replace(self, values=values, unsettled=frozenset(), stops_on_error=False, arguments_are_judged=False)
 
     def elsewhere(self) -> "Known":
-        return replace(self.without([FOLDER]), is_elsewhere=True)
+        values = {name: each for name, each in self.values.items() if name != FOLDER}
+        return replace(self, values=values, is_elsewhere=True)

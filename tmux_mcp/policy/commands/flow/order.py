@@ -38,7 +38,7 @@ class Flow:
         self._at = 0
 
     def run(self, known: Known) -> None:
-        counts = Counter(name for names in self._changes for name in names)
+        counts = Counter(name for names in self._changes for name in names) if any(self._changes) else {}
         unsettled = {name for name, count in counts.items() if count > 1 or name in (EVERYTHING, FOLDER, "IFS")}
         self._list(replace(known, unsettled=known.unsettled | unsettled) if unsettled else known, is_tested=False)
         while self._at < len(self._items):

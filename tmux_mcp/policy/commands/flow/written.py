@@ -22,6 +22,10 @@ class WrittenFiles:
         self._links: set[str] = set()
         self._moved: set[str] = set()
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._by_name
+
     def contents(self, path: str) -> list[Word]:
         """What the file may hold, if the text wrote it."""
         path = posixpath.normpath(path)

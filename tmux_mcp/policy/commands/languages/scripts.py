@@ -23,16 +23,18 @@ _DESTRUCTIVE = re.compile(
     r"|(?<=\))\.(?:delete\(\)|(?P<method>rm\()|remove\(\)|truncate\()"
 )
 _ONLY_NAMES = re.compile(
-    r"^[ \t]*+(?:from \S++ )?import\b(?![^\n;]*\bas\b)[^\n;]*|\{[\w, ]*+\} *+= *+require", re.MULTILINE
+    r"^[ \t]*+(?:from \S++ )?import (?![^\n;]*\bas\b)[^\n;(]*|\{[\w, ]*+\} *+= *+require", re.MULTILINE
 )
+_ONLY_AN_OPTION = re.compile(r"\s*(?:\{|(?!dir_fd)\w+ ?[=:]|True|signal\.|\d|\Z)")
 _RECEIVER = re.compile(r"(?:(?<![\w.])(?:(?:\w+\.)?Path)?\([^()]*\)|(?<![\w.])\w+)(?=\.\Z)")
 _SHELL_OUT = re.compile(
     r"(?:\b(?:system|[pP]open|(?<! \.)exec|execSync|execFile(?:Sync)?|execa\w*+|spawn(?:Sync)?"
     r"|shell_exec|passthru|os\.execute|check_output|check_call|get(?:status)?output|(?:subprocess|sp)\.(?:run|call)"
     r"|Deno\.(?:Command|run))\b"
     r'\s*+\(?|\$(?="))'
-    rf"((?:(?:[\[\s,{{]|\b(?:args|cmd) ?[:=])*+{STRING})++)(\s*+[+%,]\s*+[\w*](?!\w*+ ?=)|\.format\b)?"
+    rf"((?:(?:[\[\s,{{]|\b(?:args|cmd) ?[:=])*+{STRING})++)"
 )
+_NOTHING_ADDED = re.compile(r"[\s,]*+\]?\s*+(?:[)};]|,\s*+(?:\w++ ?[=:]|[{(]|function\b)|\Z)|,\s*+\w++ ?=|[ \t]*+\n")
 _SHELL_ESCAPE = re.compile(r"^[ \t]*+(?:!+(?!=)|%s[xc] |%system |%(?=rm))(.+)|%x[({](.{1,500}?)[)}]", re.MULTILINE)
 _BACKTICKS = re.compile(r"`([^`\n]+)`")
 _QUERY = re.compile(rf"\b(?:execute|executescript|query|exec|raw|run|sql|unsafe)\w*+(?:\(\s*+(?:text\()?)?{STRING}")
@@ -79,7 +81,8 @@ def _target(call: re.Match[str], paths: ScriptPaths) -> str | None:
     """The path that the call removes, or None if it only signals a process that the script started."""
     start = call.end() - bool(call["method"])
     following = call.string[start : start + 200]
-    first = outside_brackets(following[1:], ",")[0].strip() if following.startswith("(") else UNKNOWN
+    first, *others = outside_brackets(following[1:], ",") if following.startswith("(") else [UNKNOWN]
+    first = first.strip() if all(map(_ONLY_AN_OPTION.match, others)) else UNKNOWN
     if call["signal"]:
         child = re.fullmatch(r"(?:os\.getpgid\(|-)?(\w+)\.pid\)?", first)
         return None if child and re.match(r"(?:\w+\.)?(?:Popen|spawn|fork)\(", paths.value(child[1])) else UNKNOWN
@@ -94,9 +97,8 @@ def _target(call: re.Match[str], paths: ScriptPaths) -> str | None:
 def _command_line(script: Masked, call: re.Match[str]) -> str:
     """Whatever the code adds to the strings is one more argument."""
     strings = [text for text in script.strings_in(call[1]) if text] or [""]
-    is_line = " " in strings[0]
-    more = call[3] and not (is_line and call[3].lstrip().startswith(","))
-    return (strings[0] if is_line else shlex.join(strings)) + (" $more" if more else "")
+    line = " ".join(strings) if " " in strings[0] else shlex.join(strings)
+    return line if _NOTHING_ADDED.match(call.string, call.end()) else f"{line} $more"
 
 
 def _unmasked(script: Masked, code: str) -> str:
