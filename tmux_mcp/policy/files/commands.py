@@ -4,8 +4,8 @@ import re
 import shlex
 
 from tmux_mcp.policy.commands.model import CommandClass
+from tmux_mcp.policy.files.characters import as_typed
 from tmux_mcp.policy.files.fields import Field
-from tmux_mcp.policy.files.spelling import as_typed
 from tmux_mcp.policy.model import CommandRule, Commands, Verdict
 
 _VERDICTS = {str(verdict): verdict for verdict in Verdict}

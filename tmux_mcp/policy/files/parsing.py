@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection, Mapping
 
 from tmux_mcp.model import Risk
+from tmux_mcp.policy.files.characters import as_typed
 from tmux_mcp.policy.files.commands import read_commands
 from tmux_mcp.policy.files.document import read_document
 from tmux_mcp.policy.files.fields import Field
 from tmux_mcp.policy.files.problems import Problems, suggestion
 from tmux_mcp.policy.files.rules import ENTRY_KEYS, RuleReader
-from tmux_mcp.policy.files.spelling import as_typed
 from tmux_mcp.policy.model import EVERY_TOOL, Policy, Rule
 
 Offered = Mapping[str, Collection[str]]  # each tool's name, and the names of its arguments

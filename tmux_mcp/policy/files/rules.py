@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from tmux_mcp.errors import BadInput
 from tmux_mcp.patterns import RegexGroup
 from tmux_mcp.policy.conditions import OPERATORS, ORDERINGS, is_number, make_test
+from tmux_mcp.policy.files.characters import as_typed
 from tmux_mcp.policy.files.fields import Field
-from tmux_mcp.policy.files.spelling import as_typed
 from tmux_mcp.policy.model import WINDOWS, Condition, Counter, Effect, Limit, Rule
 
 ENTRY_KEYS = ("rules", "require", "deny_if", "limits")
