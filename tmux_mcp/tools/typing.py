@@ -76,7 +76,9 @@ async def tmux_send_keys(term: Terminal, args: SendKeys) -> Report:
         pane_id = await send.deliver_only(term, args.target, as_needed(term, args.keys, enter=not args.literal))
     else:
         pane_id = await send.type_only(term, args.target, args.strokes)
-    return Report({"status": Status.SENT, "pane": pane_id})
+    response = term.watch(pane_id).responses.get(term.client)
+    unsent = response.dialogue.unsent_lines if response and response.dialogue else 0
+    return Report({"status": Status.SENT, "pane": pane_id, "unsent_lines": unsent or None})
 
 
 TOOLS = (tmux_send_text, tmux_press_keys, tmux_send_keys)

@@ -192,3 +192,26 @@ def test_the_echo_in_a_full_screen_program_is_no_match(agent, tmux):
     tmux.shows(pane, "INSERT")
     prose = "when all of the tests have passed, say DONE and stop there"
     assert agent.submit(pane, prose, wait_for="DONE", timeout=0.6).status != "matched"
+
+
+@pytest.mark.parametrize("name", ["bash", "ssh-bash"])
+def test_the_rest_of_a_block_does_not_reach_the_shell_after_a_crash(agent, open_shell, home, name):
+    pane = open_shell(name)
+    agent.run(pane, "sqlite3")
+    assert agent.submit(pane, ".shell kill -9 $PPID\ntouch astray").facts["unsent_lines"] == "1"
+    agent.run(pane, "sqlite3")
+    agent.submit(pane, ".quit\ntouch meant")
+    until((home / "meant").exists)
+    assert not (home / "astray").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("psql", "select generate_series(1, 100);\nselect 2;"),
+        ("gdb", "help all\np 2"),
+        ("gdb", "break nowhere\np 2"),
+    ],
+)
+def test_the_rest_of_a_block_does_not_reach_a_pager_or_a_question(agent, start, name, text):
+    assert agent.submit(start(name), text).facts["unsent_lines"] == "1"

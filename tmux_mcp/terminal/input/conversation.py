@@ -8,13 +8,16 @@ from tmux_mcp.terminal import keys, timing
 from tmux_mcp.terminal.input import bursts
 from tmux_mcp.terminal.input.blocks import Entry, entries_for
 from tmux_mcp.terminal.input.preview import preview_input
+from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.pane.dialogue import Dialogue
 from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.screen import prompts, repls
 from tmux_mcp.terminal.screen.repls import Repl
-from tmux_mcp.terminal.screen.state import Observation
+from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.terminal import Terminal
 
 _KILL_LINE = b"\x15"
+_GDB_PAGES = "--Type <RET> for more"
 
 
 class Conversation:
@@ -34,14 +37,29 @@ class Conversation:
         self._refuse_lost_tab(text)
         first, *rest = entries_for(text, self._repl, takes_pastes=self._takes_pastes)
         dialogue = await self._begin(text, Entry(self._without_indent(text) + first.data, first.text))
-        while rest and await self._next_prompt(dialogue):
-            entry = rest.pop(0)
-            dialogue.entering(entry.text)
-            await term.backend.paste(watch.pane_id, entry.data)
-        if rest:  # the line that runs may be waiting for them
-            dialogue.entering("\n".join(entry.text for entry in rest))
-            await term.backend.paste(watch.pane_id, b"".join(entry.data for entry in rest))
+        last = first
+        while rest:
+            count = 1 if await self._next_prompt(dialogue) else len(rest)  # the line that runs may be waiting for them
+            if not dialogue.is_at_bare_prompt and await self._would_go_astray(last, rest[0]):
+                dialogue.unsent_lines = sum(bool(entry.text.strip()) for entry in rest)
+                break
+            due, rest, last = rest[:count], rest[count:], rest[count - 1]
+            dialogue.entering("\n".join(entry.text for entry in due))
+            await term.backend.paste(watch.pane_id, b"".join(entry.data for entry in due))
         return True
+
+    async def _would_go_astray(self, last: Entry, following: Entry) -> bool:
+        """Whether code would reach a pager, a question that it does not answer, or the shell after a crash."""
+        if (seen := await Observer(self._term, self._watch).observe()) is None:
+            return True
+        state, left = seen.state, prompts.whole_line(seen.view)
+        at_shell = state.activity is Activity.PROMPT and (not state.guessed or left.strip("> "))  # psql's copy has >>
+        if at_shell or state.shell:
+            return not repls.is_farewell(last.text)
+        if prompts.asks_yes_or_no(left):
+            return following.text.strip().lower() not in ("", "y", "n", "yes", "no")
+        is_paging = state.activity is Activity.FULLSCREEN or left.startswith(_GDB_PAGES)
+        return state.activity is Activity.EXITED or (is_paging and len(following.text.strip()) > 1)
 
     @property
     def _takes_pastes(self) -> bool:

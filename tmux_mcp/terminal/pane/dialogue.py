@@ -29,6 +29,7 @@ class Dialogue:
         self._entries: list[_Entry] = []
         self._doubted_size = -1
         self.is_confirmed = False  # the terminal's modes say that the program is reading
+        self.unsent_lines = 0  # held back, as something else would have read them
 
     def entering(self, text: str) -> None:
         self._entries.append(_Entry(self._transcript.cursor_line[0], text))
@@ -48,6 +49,11 @@ class Dialogue:
             return None  # an editor shows that on each row of a block, before it has seen Enter
         echo, is_whole = self._echo_of(entry, before=number)
         return prompt if is_whole and echo.stop <= number else None
+
+    @property
+    def is_at_bare_prompt(self) -> bool:
+        """With nothing before it on its row: `~> ` only ends like node's."""
+        return self.prompt == self._transcript.cursor_line[1]
 
     @property
     def is_echoing(self) -> bool:

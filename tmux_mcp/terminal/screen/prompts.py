@@ -156,7 +156,7 @@ def asked_above(screen: Screen) -> bool:
 
 
 def asks_yes_or_no(text: str) -> bool:
-    return bool(re.search(r"(?i)[\[(]y(?:es)?/no?\b", text))
+    return bool(re.search(r"(?i)[\[(]\[?y(?:es)?\]?(?:/| or )\[?no?\b", text))
 
 
 def asks_choice(text: str) -> bool:

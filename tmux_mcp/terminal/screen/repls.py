@@ -11,6 +11,7 @@ from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.state import Activity, Observation
 
 _ENDS_AS_A_PROMPT = re.compile(r"[>»›❯λ#%$=] ?$|^\(\w[\w.+-]*\) $")
+_FAREWELL = re.compile(r"\s*(?:[.\\]?(?:q|quit|exit)(?:\(\d*\))?;?|\x04)\s*", re.IGNORECASE)
 _LONGEST_PROMPT = 120
 
 
@@ -72,6 +73,11 @@ def repl_at(observation: Observation, typed: str = "", last_prompt: str | None =
         return None
     was_shown = any(row.startswith(left) for row in view.rows[: view.pane.cursor_y])
     return Repl(None, left) if (was_shown or _ENDS_AS_A_PROMPT.search(left)) and not prompts.asks_choice(left) else None
+
+
+def is_farewell(line: str) -> bool:
+    """Whether this input leaves a REPL on purpose."""
+    return bool(_FAREWELL.fullmatch(line))
 
 
 def shows_continuation(screen: Screen) -> bool:

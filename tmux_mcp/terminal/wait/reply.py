@@ -35,6 +35,8 @@ def reply(
     facts: Facts = {"status": status, "exit_code": exit_code, "pane": pane_id}
     if job:
         facts |= {"job": job.id, **job.caveats}
+    if text.response and text.response.dialogue and text.response.dialogue.unsent_lines:
+        facts["unsent_lines"] = text.response.dialogue.unsent_lines
     room = Room(term.max_chars, is_interim=status is Status.RUNNING)
     body = _body(status, job, text, last, room, pane_gone, marked)
     if status is Status.NEEDS_INPUT:  # an editor may keep blank rows for its menu
