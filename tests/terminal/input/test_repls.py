@@ -215,3 +215,11 @@ def test_the_rest_of_a_block_does_not_reach_the_shell_after_a_crash(agent, open_
 )
 def test_the_rest_of_a_block_does_not_reach_a_pager_or_a_question(agent, start, name, text):
     assert agent.submit(start(name), text).facts["unsent_lines"] == "1"
+
+
+def test_a_block_at_the_plain_prompt_runs_as_a_file_would(agent, start):
+    pane = start("python")
+    assert agent.submit(pane, "name = input('Name: ')\nprint('hi', name)").text == "Name:"
+    assert answer(agent.submit(pane, "ada")).endswith("hi ada")
+    assert "ZeroDivisionError" in agent.submit(pane, "z = 1\n1 / 0\nz = 2").text
+    assert answer(agent.submit(pane, "s = '''a\n b'''\nif z:\n\tz += 1\nz\ns")) == "2\n'a\\n b'"

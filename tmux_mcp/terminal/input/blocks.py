@@ -59,11 +59,26 @@ def _python_lines(text: str) -> list[str]:
         return lines
     strings = (node for node in ast.walk(tree) if isinstance(node, ast.Constant | ast.JoinedStr))
     in_string = {number for node in strings for number in range(node.lineno + 1, (node.end_lineno or 0) + 1)}
+    if _goes_as_one(tree):
+        kept = ((number in in_string, line) for number, line in enumerate(lines, start=1))
+        return ["if 1:", *(line if is_text else f" {line}" for is_text, line in kept if is_text or line.strip()), ""]
     block_ends = {node.end_lineno for node in tree.body if _is_block(node)}
     typed = []
     for number, line in enumerate(lines, start=1):
         typed += [line] * (bool(line.strip()) or number in in_string) + [""] * (number in block_ends)
     return typed or lines
+
+
+def _goes_as_one(tree: ast.Module) -> bool:
+    """As one statement, a block stops at an error, and `input()` cannot read its next line.
+
+    A bare word or number that the text does not define may be meant as just such an answer.
+    """
+    defined = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    bare = [node.value for node in tree.body[1:] if isinstance(node, ast.Expr)]
+    answers = any(isinstance(it, ast.Constant) or (isinstance(it, ast.Name) and it.id not in defined) for it in bare)
+    must_be_first = any(isinstance(node, ast.ImportFrom) and node.module == "__future__" for node in tree.body)
+    return len({node.lineno for node in tree.body}) > 1 and not (answers or must_be_first)
 
 
 def _without_tabs(text: str) -> str:
