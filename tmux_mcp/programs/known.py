@@ -79,7 +79,7 @@ REPLS = (
         more_prompt=r"""irb.*(?:[*"'/\]]|:\d+:[1-9]\d*>)|.*pry\(.*\*""",
         blocks=Blocks.FRAMED,
         block_frame=("begin", "end\n"),
-        quotes_keys=True,
+        drops_tabs=True,
     ),
     Profile(Kind.REPL, "tsx, ts-node", Language.SCRIPT),
     Profile(Kind.REPL, "lua", Language.SCRIPT, prompt="lua>"),

@@ -83,7 +83,7 @@ CONVERSATIONS = {
         ("let t = 0\nfor (const i of [1, 2]) {\n\tt += i\n}\nt *= 10", "undefined\n3\n30"),
         ("[1, 2]\n  .map(n => n * 2)\n  .join('\t')", r"'2\t4'"),
     ],
-    "irb": [("t = 0\n3.times do |i|\n  t += i\nend\nt * 10", "=> 30"), ("[1, 2]\n  .sum", "=> 3")],
+    "irb": [("t = 0\n3.times do |i|\n  t += i\nend\nt * 10", "=> 30"), ("[1, 2]\n\t.sum", "=> 3")],
     "gdb": [
         ("output 1", "1"),
         ("output 2", "2"),
@@ -111,9 +111,10 @@ def test_a_continuation_prompt_is_named(agent, start, name, text):
     assert agent.submit(start(name), text).facts["prompt"] == "continuation"
 
 
-def test_a_tab_that_would_be_lost_is_refused(agent, tmux, start):
-    pane = start("redis-cli")
-    assert r"\t" in agent.error("tmux_send_text", pane_id=pane, text="set a 'x\ty'", enter=True)
+@pytest.mark.parametrize(("name", "text"), [("redis-cli", "set a 'x\ty'"), ("irb", "set = <<E\n\tx\nE")])
+def test_a_tab_that_would_be_lost_is_refused(agent, tmux, start, name, text):
+    pane = start(name)
+    assert r"\t" in agent.error("tmux_send_text", pane_id=pane, text=text, enter=True)
     assert "set" not in tmux.screen(pane)
 
 

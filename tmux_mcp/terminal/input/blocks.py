@@ -11,6 +11,8 @@ from tmux_mcp.terminal.screen.repls import Repl
 
 _QUOTED_TAB = b"\x16\t"
 _GOES_ON_FROM_ABOVE = re.compile(r"\n\s*(?:&?\.[A-Za-z_$]\w*+\s*[(.{]|&\.|(?:else|catch|finally)\b|[?:,+*|&])")
+_WHOLE_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*+\1""")
+_OPENS_A_STRING = re.compile(r"""["'`]|<<[~-]?\w|%[qQ]?[(\[{]""")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,14 @@ def entries_for(text: str, repl: Repl, *, takes_pastes: bool) -> list[Entry]:
         framed = f"{frame[0]}\n{text}\n{frame[1]}"
         return [Entry(_keys(framed, quotes_tabs=quotes), framed.rstrip("\n\x04"))]
     return [_pasted(line) if takes_pastes and "\t" in line else _typed(line, quotes_tabs=quotes) for line in lines]
+
+
+def indented_with_spaces(text: str) -> str:
+    """Unchanged if a string may span lines, as its tabs are data."""
+    lines = [line for line in text.split("\n") if not line.lstrip().startswith("#")]
+    if any(_OPENS_A_STRING.search(_WHOLE_STRING.sub("s", line)) for line in lines):
+        return text
+    return re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(2), text)
 
 
 def _pasted(text: str) -> Entry:

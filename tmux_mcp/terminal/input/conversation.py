@@ -6,7 +6,7 @@ from tmux_mcp.errors import Ability, Refused, Step
 from tmux_mcp.programs.profile import Blocks
 from tmux_mcp.terminal import keys, timing
 from tmux_mcp.terminal.input import bursts
-from tmux_mcp.terminal.input.blocks import Entry, entries_for
+from tmux_mcp.terminal.input.blocks import Entry, entries_for, indented_with_spaces
 from tmux_mcp.terminal.input.preview import preview_input
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.pane.dialogue import Dialogue
@@ -34,7 +34,7 @@ class Conversation:
             return False
         if self._must_learn_paste_mode(text):
             await self._next_prompt(await self._begin("", Entry(keys.ENTER, "")))
-        self._refuse_lost_tab(text)
+        text = self._without_lost_tabs(text)
         first, *rest = entries_for(text, self._repl, takes_pastes=self._takes_pastes)
         dialogue = await self._begin(text, Entry(self._without_indent(text) + first.data, first.text))
         last = first
@@ -87,14 +87,17 @@ class Conversation:
         )
         return may_paste and not (text.isprintable() or is_known or repl.wants_more or is_typing)
 
-    def _refuse_lost_tab(self, text: str) -> None:
+    def _without_lost_tabs(self, text: str) -> str:
         profile = self._repl.profile
-        if profile and profile.drops_tabs and "\t" in text and not self._takes_pastes:
+        if not (profile and profile.drops_tabs) or self._takes_pastes:
+            return text
+        if "\t" in (text := indented_with_spaces(text)):
             raise Refused(
                 f"{profile.name} in pane {self._watch.pane_id} would take the tab in this text for completion. "
                 "Nothing was typed.",
                 next_steps=[Step(r"write it as \t within quotes"), Step("press Tab with ", Ability.PRESS_KEYS)],
             )
+        return text
 
     def _without_indent(self, text: str) -> bytes:
         """The REPL's own indentation goes if the client writes that itself, in this line or in the one before."""
