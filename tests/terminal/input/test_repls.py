@@ -81,6 +81,9 @@ CONVERSATIONS = {
     "node": [
         ("'> '", "'> '"),
         ("let t = 0\nfor (const i of [1, 2]) {\n\tt += i\n}\nt *= 10", "undefined\n3\n30"),
+        ("let w = 5\n  - 2\nw", "3"),
+        ("console.log('a\\n'.repeat(80) + 'b')", "a\n" * 80 + "b\nundefined"),
+        ("[1, 2]\n  .length", "2"),
         ("[1, 2]\n  .map(n => n * 2)\n  .join('\t')", r"'2\t4'"),
     ],
     "irb": [("t = 0\n3.times do |i|\n  t += i\nend\nt * 10", "=> 30"), ("[1, 2]\n\t.sum", "=> 3")],

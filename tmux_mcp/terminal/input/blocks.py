@@ -10,7 +10,10 @@ from tmux_mcp.terminal import keys
 from tmux_mcp.terminal.screen.repls import Repl
 
 _QUOTED_TAB = b"\x16\t"
-_GOES_ON_FROM_ABOVE = re.compile(r"\n\s*(?:&?\.[A-Za-z_$]\w*+\s*[(.{]|&\.|(?:else|catch|finally)\b|[?:,+*|&])")
+_GOES_ON_FROM_ABOVE = re.compile(
+    r"\n\s*(?:\.(?!(?:break|clear|editor|exit|help|load|save)(?:\s|$))[A-Za-z_$#]"
+    r"|(?:else|catch|finally|instanceof|in)\b|[?:,+*|&%^<>=]|[-/]\s|!=)"
+)
 _WHOLE_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\])*+\1""")
 _OPENS_A_STRING = re.compile(r"""["'`]|<<[~-]?\w|%[qQ]?[(\[{]""")
 

@@ -46,7 +46,7 @@ def as_needed(term: Terminal, text: str, *, enter: bool, paste: bool | None = No
         is_text = not _KEYS.search(body) and paste is not False
         previous = watch.responses.get(term.client)
         last_prompt = previous.dialogue.prompt if previous and previous.dialogue else None
-        repl = repls.repl_at(observation, previous.unsent_line if previous else "", last_prompt)
+        repl = repls.repl_at(observation, previous.unsent_line if previous else "", last_prompt, watch.told(term.client).repl)
         is_block = "\n" in body or "\t" in body.rstrip("\t")
         converses = is_entered and is_text and not paste and repl and (repl.profile or not is_block)
         if converses and repl and await Conversation(term, watch, observation, repl).enter(body):

@@ -25,7 +25,7 @@ class Dialogue:
     """One call's entries in a REPL, within the transcript of its response."""
 
     def __init__(self, repl: Repl, transcript: Transcript) -> None:
-        self._repl, self._transcript = repl, transcript
+        self.repl, self._transcript = repl, transcript
         self._entries: list[_Entry] = []
         self._doubted_size = -1
         self.is_confirmed = False  # the terminal's modes say that the program is reading
@@ -42,7 +42,7 @@ class Dialogue:
     def prompt(self) -> str | None:
         """The one at the cursor, if it came after the last entry."""
         (number, line), entry = self._transcript.cursor_line, self._entries[-1]
-        prompt = self._repl.prompt_in(line) if number > entry.line else None
+        prompt = self.repl.prompt_in(line) if number > entry.line else None
         if prompt is None or self._doubted_size == self._transcript.size:
             return None
         if "\n" in entry.text and lookup.asks_for_more(prompt):
@@ -83,7 +83,7 @@ class Dialogue:
                 ending = "\n" * (number < first + len(lines) - 1)
                 if number not in dropped:
                     yield line + ending
-                elif number in prompted and (printed := self._repl.split(line)[0]):
+                elif number in prompted and (printed := self.repl.split(line)[0]):
                     yield printed + ending  # an answer that did not end its line
 
     def _echo_of(self, entry: _Entry, *, before: int) -> tuple[range, bool]:
@@ -92,7 +92,7 @@ class Dialogue:
         rest, rows_left, start, stop = "".join(typed), len(typed), None, entry.line
         for number, line in self._lines(entry.line, before):
             is_typed = bool(line.strip()) and rest.startswith(_squeezed(line))  # even if it looks like a prompt
-            _, prompt, shown = ("", "", line) if is_typed else self._repl.split(line)
+            _, prompt, shown = ("", "", line) if is_typed else self.repl.split(line)
             shown = _squeezed(shown if prompt else line)
             piece = shown if rest.startswith(shown) else shown.removesuffix("\\").removeprefix("⋮")  # marks of wrapping
             if rest.startswith(piece) and (piece or not line.strip()) and (rest or start is None):
@@ -104,7 +104,7 @@ class Dialogue:
                 pass
             elif start is None and number < entry.line + _LINES_BEFORE_ECHO:
                 continue
-            elif not self._repl.is_notice(line):
+            elif not self.repl.is_notice(line):
                 break
             start, stop, rows_left = start or number, number + 1, rows_left - bool(prompt or start is None)
         return range(start or stop, stop), start is not None and not rest

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 from tmux_mcp.model import Screen
+from tmux_mcp.programs.profile import Profile
 from tmux_mcp.terminal.output.marks import Mark
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.response import Response
+from tmux_mcp.terminal.screen.state import Activity
 
 _LEAVES = re.compile(r"\b(?:exit|logout)\b|\x04|~\.")
 
@@ -36,11 +38,16 @@ class Told:
     screen: Screen | None = None  # the last that a reply covered
     guess: Hashable | None = None  # the state and the place of the last status that was a guess
     remote: Remote | None = None  # where it takes its input to go
+    repl: Profile | None = None  # that it has talked to since it last typed at a shell
     folder: tuple[int, str] | None = None  # with the pane's process
 
     def typed(self, response: Response) -> None:
         """Its own input starts afresh, and may leave a remote shell on purpose."""
         self.screen = self.guess = None
+        if response.dialogue:
+            self.repl = response.dialogue.repl.profile
+        elif response.job or response.activity_before is Activity.PROMPT:
+            self.repl = None
         if _LEAVES.search(response.job.command if response.job else response.echo.typed):
             self.remote = None
 

@@ -55,8 +55,13 @@ class Repl:
         return re.sub(r"\d+", r"\\d+", re.escape(self.prompt))
 
 
-def repl_at(observation: Observation, typed: str = "", last_prompt: str | None = None) -> Repl | None:
-    """`typed` is what the caller has put on the line so far. Its `last_prompt` may follow an answer on the same row."""
+def repl_at(
+    observation: Observation, typed: str = "", last_prompt: str | None = None, known: Profile | None = None
+) -> Repl | None:
+    """`typed` is what the caller has put on the line so far. Its `last_prompt` may follow an answer on the same row.
+
+    `known` is the program that it last talked to.
+    """
     state, view = observation.state, observation.view
     left = prompts.whole_line(view)
     if state.shell or state.redrawn or view.pane.alternate_screen or not left.endswith(typed):
@@ -67,7 +72,7 @@ def repl_at(observation: Observation, typed: str = "", last_prompt: str | None =
     if state.activity is Activity.SECRET or not left.strip() or len(left) > _LONGEST_PROMPT:
         return None
     if found := _known_prompt(left):
-        return Repl(_profile_of(observation, found[0]), *found)
+        return Repl(_profile_of(observation, found[0], known), *found)
     may_wait = state.activity is Activity.BUSY and (typed or (state.guessed and left.endswith(" ")))
     if state.activity is not Activity.QUESTION and not may_wait:
         return None
@@ -91,7 +96,7 @@ def _known_prompt(left: str) -> tuple[str, str] | None:
     return (prompt, left[len(prompt) :]) if left.endswith(" ") and lookup.is_program_prompt(prompt) else None
 
 
-def _profile_of(observation: Observation, prompt: str) -> Profile | None:
+def _profile_of(observation: Observation, prompt: str, known: Profile | None) -> Profile | None:
     """Several programs share a prompt such as `> `. The one that runs, or that has greeted on this screen, is meant."""
     candidates = [each for each in lookup.prompting_with(prompt) if each.kind is Kind.REPL]
     processes = observation.foreground.processes if observation.foreground else ()
@@ -100,4 +105,6 @@ def _profile_of(observation: Observation, prompt: str) -> Profile | None:
     for each in candidates:
         if each in running or (each.greeting and any(row.startswith(each.greeting) for row in shown)):
             return each
+    if known in candidates and observation.state.relayed:  # its greeting has scrolled away
+        return known
     return candidates[0] if candidates and prompt != "> " else None
