@@ -91,6 +91,7 @@ CONVERSATIONS = {
         ("output 1", "1"),
         ("output 2", "2"),
         ("p 6*7\np $ + 1", "$1 = 42\n$2 = 43"),
+        ("p 1\n", "$3 = 1"),
         ("shell sleep 1.3; echo late", "late"),
     ],
     "sqlite3": [("select hex('x\ty');", "780979"), (".mode csv\nselect 1,\n2;", "1,2")],

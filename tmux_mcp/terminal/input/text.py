@@ -49,6 +49,8 @@ def as_needed(term: Terminal, text: str, *, enter: bool, paste: bool | None = No
         repl = repls.repl_at(observation, previous.unsent_line if previous else "", last_prompt, watch.told(term.client).repl)
         is_block = "\n" in body or "\t" in body.rstrip("\t")
         converses = is_entered and is_text and not paste and repl and (repl.profile or not is_block)
+        if enter and repl and repl.repeats_at_empty_line and body.strip():
+            body = body.removesuffix("\n")  # a text's last line ends as in a file, and `enter` is that same Enter
         if converses and repl and await Conversation(term, watch, observation, repl).enter(body):
             return
         strokes = send.text_strokes(text, enter)(screen.pane)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tmux_mcp.model import Screen
 from tmux_mcp.programs import lookup
-from tmux_mcp.programs.profile import Kind, Profile
+from tmux_mcp.programs.profile import Kind, Language, Profile
 from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.state import Activity, Observation
 
@@ -27,6 +27,10 @@ class Repl:
     def wants_more(self) -> bool:
         """Whether it is in the middle of a statement."""
         return lookup.asks_for_more(self.prompt)
+
+    @property
+    def repeats_at_empty_line(self) -> bool:
+        return self.profile is not None and self.profile.language is Language.DEBUGGER
 
     def prompt_in(self, line: str) -> str | None:
         """The prompt with which an unfinished line of its output ends. Prompts often count their lines."""
