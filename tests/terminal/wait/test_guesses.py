@@ -127,3 +127,24 @@ def test_leaving_on_purpose_is_not_refused(agent, tmux, pane, remote):
     agent.run(pane, "exit")
     tmux.runs(pane, "bash")
     assert agent.run(pane, "echo $SSH_TTY").result == (0, "")
+
+
+@pytest.mark.parametrize("leaves_repl", [False, True])
+def test_an_exit_that_leaves_no_shell_does_not_hide_a_drop(agent, pane, remote, leaves_repl):
+    agent.run(pane, command_for("python") if leaves_repl else "grep -c exit /dev/null")
+    if leaves_repl:
+        agent.submit(pane, "exit()")
+    remote()
+    assert "another shell" in agent.error("tmux_run_command", pane_id=pane, command="true")
+
+
+@pytest.mark.parametrize("drops", [True, False])
+def test_a_repl_that_ssh_started_is_remote_too(agent, tmux, pane, ssh, home, drops):
+    agent.run(pane, f"sh -c 'echo $$ >pid; exec \"$@\"' - {ssh} env HOME={home} sqlite3")
+    agent.submit(pane, "select 1;")
+    if drops:
+        os.kill(int((home / "pid").read_text()), signal.SIGTERM)
+    else:
+        agent("tmux_send_keys", pane_id=pane, keys=".quit")
+    tmux.runs(pane, "bash")
+    assert agent.attempt("tmux_send_text", pane_id=pane, text="true", enter=True).is_error is drops

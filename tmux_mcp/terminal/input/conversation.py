@@ -9,6 +9,7 @@ from tmux_mcp.terminal.input import bursts
 from tmux_mcp.terminal.input.blocks import Entry, entries_for, indented_with_spaces
 from tmux_mcp.terminal.input.preview import preview_input
 from tmux_mcp.terminal.observer import Observer
+from tmux_mcp.terminal.pane import remote_shell
 from tmux_mcp.terminal.pane.dialogue import Dialogue
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen import prompts, repls
@@ -113,6 +114,7 @@ class Conversation:
         response = bursts.recording_of(term, watch, screen, whole)
         response.dialogue = dialogue = Dialogue(repl, response.transcript)
         dialogue.entering(entry.text)
+        remote_shell.talks_to(term.client, watch, self._observation)
         watch.record(term.client, response)
         if len(whole.bursts) > 1 and repl.profile is None and entry.text:
             await term.backend.paste(watch.pane_id, entry.data[:-1])

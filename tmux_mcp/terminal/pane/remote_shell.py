@@ -2,6 +2,8 @@
 
 from tmux_mcp.errors import Ability, Refused, Step
 from tmux_mcp.model import Facts
+from tmux_mcp.programs import lookup
+from tmux_mcp.programs.profile import Kind
 from tmux_mcp.terminal.pane.told import Remote
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen.state import Activity, Observation
@@ -32,6 +34,13 @@ def refuse_if_gone(client: str, watch: Watch, observation: Observation) -> None:
 def runs_in(client: str, watch: Watch, observation: Observation) -> None:
     """The client's command is about to go to this shell."""
     watch.told(client).remote = _remote_in(watch, observation)
+
+
+def talks_to(client: str, watch: Watch, observation: Observation) -> None:
+    """The client's text is about to go to this REPL."""
+    told, processes = watch.told(client), observation.foreground.processes if observation.foreground else ()
+    if told.remote is None and observation.state.relayed and any(lookup.is_a(p.name, Kind.RELAY) for p in processes):
+        told.remote = Remote(processes[0].pid, None, is_program=True)
 
 
 def _remote_in(watch: Watch, observation: Observation) -> Remote | None:

@@ -10,9 +10,12 @@ from tmux_mcp.programs.profile import Profile
 from tmux_mcp.terminal.output.marks import Mark
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.response import Response
+from tmux_mcp.terminal.screen.repls import is_farewell
 from tmux_mcp.terminal.screen.state import Activity
 
-_LEAVES = re.compile(r"\b(?:exit|logout)\b|\x04|~\.")
+_EXIT = re.compile(r"\s*(?:exit|logout)(?: +\d+)?[\s;]*")
+_TYPED_EXIT = re.compile(rf"(?:^|[;&\r\n]){_EXIT.pattern}$|\x04")
+_HANGS_UP = re.compile(r"(?:^|[\r\n])~\.")  # ssh's escape
 
 Marks = dict[Job | Response, Mark]
 
@@ -23,6 +26,17 @@ class Remote:
 
     relay_pid: int
     shell: str | None  # its hooks' id, if it is known to be at its prompt
+    is_program: bool = False  # only a REPL has been seen there, as in `ssh host psql`
+
+    def is_left_by(self, response: Response) -> bool:
+        """On purpose. Within a longer command or a REPL, `exit` does not end the shell."""
+        if response.job:
+            return bool(_EXIT.fullmatch(response.job.command))
+        typed = response.echo.typed
+        if self.is_program:
+            return is_farewell(typed.rstrip().rpartition("\n")[2]) or bool(_HANGS_UP.search(typed))
+        at_shell = response.activity_before is Activity.PROMPT
+        return bool(_HANGS_UP.search(typed) or (at_shell and _TYPED_EXIT.search(typed)))
 
     def is_gone(self, now: "Remote | None") -> bool:
         if now is None or now.relay_pid != self.relay_pid:
@@ -48,7 +62,7 @@ class Told:
             self.repl = response.dialogue.repl.profile
         elif response.job or response.activity_before is Activity.PROMPT:
             self.repl = None
-        if _LEAVES.search(response.job.command if response.job else response.echo.typed):
+        if self.remote and self.remote.is_left_by(response):
             self.remote = None
 
     def is_news(self, pane_pid: int, folder: str) -> bool:
