@@ -148,3 +148,11 @@ def test_a_repl_that_ssh_started_is_remote_too(agent, tmux, pane, ssh, home, dro
         agent("tmux_send_keys", pane_id=pane, keys=".quit")
     tmux.runs(pane, "bash")
     assert agent.attempt("tmux_send_text", pane_id=pane, text="true", enter=True).is_error is drops
+
+
+@pytest.mark.parametrize("prompt", ["calc: ", "calc> "])
+def test_a_quiet_line_behind_a_relay_is_waited_for(agent, tmux, home, prompt):
+    (home / "calc").write_text(f"while printf '{prompt}' && read -r l; do sleep 1.4; echo $(($l)); done")
+    pane = tmux.start(relayed("dash calc"))
+    tmux.shows(pane, prompt.strip())
+    assert "42" in agent.submit(pane, "6 * 7").text

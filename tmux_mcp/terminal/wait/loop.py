@@ -221,7 +221,8 @@ class Wait:
         if not (response and last and last.state.activity is Activity.BUSY):
             return False
         entered = response.activity_before in _TAKES_LINES and response.echo.typed.endswith(("\r", "\n"))
-        return bool(response.line_job or response.dialogue) or (entered and not last.state.relayed)
+        may_be_prompt = last.state.relayed and bool(prompts.before_cursor(last.view).strip())  # of unknown looks
+        return bool(response.line_job or response.dialogue) or (entered and not may_be_prompt)
 
     async def _observe(self) -> None:
         began, previous = time.monotonic(), self._observation
