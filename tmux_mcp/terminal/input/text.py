@@ -46,7 +46,9 @@ def as_needed(term: Terminal, text: str, *, enter: bool, paste: bool | None = No
         is_text = not _KEYS.search(body) and paste is not False
         previous = watch.responses.get(term.client)
         last_prompt = previous.dialogue.prompt if previous and previous.dialogue else None
-        repl = repls.repl_at(observation, previous.unsent_line if previous else "", last_prompt, watch.told(term.client).repl)
+        repl = repls.repl_at(
+            observation, previous.unsent_line if previous else "", last_prompt, watch.told(term.client).repl
+        )
         is_block = "\n" in body or "\t" in body.rstrip("\t")
         converses = is_entered and is_text and not paste and repl and (repl.profile or not is_block)
         if enter and repl and repl.repeats_at_empty_line and body.strip():
