@@ -86,7 +86,12 @@ CONVERSATIONS = {
         ("[1, 2]\n  .length", "2"),
         ("[1, 2]\n  .map(n => n * 2)\n  .join('\t')", r"'2\t4'"),
     ],
-    "irb": [("t = 0\n3.times do |i|\n  t += i\nend\nt * 10", "=> 30"), ("[1, 2]\n\t.sum", "=> 3")],
+    "irb": [
+        ("t = 0\n3.times do |i|\n  t += i\nend\nt * 10", "=> 30"),
+        ("[1, 2]\n\t.sum", "=> 3"),
+        ("puts [1] * 60", "1\n" * 60 + "=> nil"),
+        ("print 'x'", "x=> nil"),  # on the screen's last row
+    ],
     "gdb": [
         ("output 1", "1"),
         ("output 2", "2"),

@@ -79,6 +79,7 @@ def _read(control: str) -> Control:
     return {
         "A": Control(Does.ROW, -count),
         "B": Control(Does.ROW, count),
+        "S": Control(Does.ROW, count),  # the text scrolls up under the cursor, which is irb's way to a new last row
         "C": Control(Does.COLUMN, count),
         "D": Control(Does.COLUMN, -count),
         "E": Control(Does.ROW_START, count),
