@@ -55,6 +55,8 @@ def test_what_the_system_or_the_hooks_say_is_no_guess(agent, pane, open_shell):
         ("echo 'Continue? [y/N]'; read r", "needs_input"),
         ("sh -c 'printf \"Your name \"; read r'", "needs_input"),
         ("read -sp 'Key: '", "needs_secret"),
+        ("echo 'Enter password:'; read -s", "needs_secret"),
+        ("python3 -c 'input(\"% \")'", "needs_input"),
         ("python3 -c 'import getpass; getpass.getpass()'", "needs_secret"),
     ],
 )
@@ -85,6 +87,7 @@ def test_inquirer_asks_for_a_password(agent, pane, home, wrap, options):
         ("Refreshing token: ", False),
         ("Checking password policy: ", False),
         ("token: ", False),
+        ("Password strength: ", False),
         ("Save the password? [y/N]: ", False),
     ],
 )
@@ -156,3 +159,12 @@ def test_a_quiet_line_behind_a_relay_is_waited_for(agent, tmux, home, prompt):
     pane = tmux.start(relayed("dash calc"))
     tmux.shows(pane, prompt.strip())
     assert "42" in agent.submit(pane, "6 * 7").text
+
+
+@pytest.mark.parametrize("command", ["whiptail --passwordbox Password 8 30", "echo 'Enter password:'; read -s"])
+def test_a_password_below_its_label_is_kept_out_of_the_audit_log(governed, tmux, open_shell, audited, command):
+    agent, pane = governed("careful"), open_shell("ssh-bash")
+    agent("tmux_send_keys", pane_id=pane, keys=f"clear; {command}")
+    until(lambda: "assword" in tmux.screen(pane) and "clear" not in tmux.screen(pane))
+    agent.submit(pane, "hunter22")
+    assert "hunter22" not in str(audited())

@@ -30,6 +30,9 @@ _SURE_SECRET = re.compile(
     rf"|\[(?:input is )?(?:masked|hidden)\] *$|^\? .*(?:{_PASSWORD})[^()]*$"  # inquirer
 )
 _REPORTS_WORK = re.compile(r"(?i)^\W*(?!existing|missing|signing|unix)[a-z]+ing\b(?![@'])")
+_ABOUT_A_SECRET = re.compile(
+    r"(?i)\b(?:password|passphrase|token) (?:strength|policy|file|path|length|check|status|expir\w+|age|hint|name): *$"
+)
 _CHOICE = re.compile(r"(?i)\?[ )\]]*$|[\[(]y(?:es)?/no?\b[^\])]*[\])][ :?]*$|press (?:any key|enter|return)")
 _WANTS_A_KEY = re.compile(r"(?i)[\[(]y(?:es)?/no?\b[^\])]*[\])][ :?]*$|^press (?:any key|enter|return)")
 _LABEL = re.compile(r"[:>›] ?$|[\])] $")
@@ -144,7 +147,7 @@ def asks_secret(text: str) -> bool:
 
 def surely_asks_secret(text: str) -> bool:
     """`Refreshing token: ` and `Checking password policy: ` do not."""
-    is_other = is_shell_prompt(text) or asks_yes_or_no(text) or _REPORTS_WORK.match(text)
+    is_other = is_shell_prompt(text) or asks_yes_or_no(text) or _REPORTS_WORK.match(text) or _ABOUT_A_SECRET.search(text)
     return bool(_SURE_SECRET.search(text)) and not is_other
 
 
@@ -153,6 +156,14 @@ def asked_above(screen: Screen) -> bool:
     row = screen.pane.cursor_y
     above = screen.rows[row - 1] if row and not screen.rows[row] else ""
     return bool(_WANTS_A_KEY.search(above))
+
+
+def labels_secret_above(screen: Screen) -> bool:
+    """Whether the cursor is in a dialog's field, or on an empty row, just below a request for one. Errs towards yes."""
+    row, (left, right) = screen.pane.cursor_y, around_cursor(screen)
+    if "│" in left and "│" in right:
+        return any(re.search(_PASSWORD, text, re.IGNORECASE) for text in screen.rows[max(row - 3, 0) : row + 1])
+    return row > 0 and not screen.rows[row] and surely_asks_secret(screen.rows[row - 1])
 
 
 def asks_yes_or_no(text: str) -> bool:

@@ -81,7 +81,8 @@ def detect_state(screen: Screen, foreground: Foreground | None) -> State:
 def wants_secret(screen: Screen, foreground: Foreground | None) -> bool:
     """Errs towards yes: input that the terminal hides counts, whether or not it is being read yet."""
     hidden = foreground is not None and foreground.hides_input
-    return hidden or any(prompts.asks_secret(prompts.whole_line(each)) for each in (screen, prompts.inner_pane(screen)))
+    views = (screen, prompts.inner_pane(screen))
+    return hidden or prompts.labels_secret_above(screen) or any(prompts.asks_secret(prompts.whole_line(v)) for v in views)
 
 
 def _of_kind(names: set[str], *kinds: Kind) -> list[str]:
@@ -160,7 +161,10 @@ def _by_process_list(foreground: Foreground, screen: Screen) -> Activity:
     others = [each for each in processes if not lookup.is_a(each.name, Kind.SHELL)]
     if any(each.runnable for each in processes) or (others and all(each.name == "sleep" for each in others)):
         return Activity.BUSY
-    asks = prompts.asks_question(left) or prompts.asked_above(screen)
+    if not foreground.echo and prompts.labels_secret_above(screen):
+        return Activity.SECRET
+    is_prompt = prompts.is_shell_prompt(left) or prompts.is_repl_prompt(left)
+    asks = is_prompt or prompts.asks_question(left) or prompts.asked_above(screen)
     if not others and left.strip():  # a shell that neither runs nor has a child is in `read`
         return Activity.SECRET if asks and not foreground.echo else Activity.QUESTION
     if not foreground.echo and prompts.asks_secret(left):
