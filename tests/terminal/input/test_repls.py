@@ -233,3 +233,7 @@ def test_a_block_at_the_plain_prompt_runs_as_a_file_would(agent, start):
     assert answer(agent.submit(pane, "ada")).endswith("hi ada")
     assert "ZeroDivisionError" in agent.submit(pane, "z = 1\n1 / 0\nz = 2").text
     assert answer(agent.submit(pane, "s = '''a\n b'''\nif z:\n\tz += 1\nz\ns")) == "2\n'a\\n b'"
+
+
+def test_a_local_redis_cli_is_no_guess(agent, start):
+    assert "guess" not in agent.submit(start("redis-cli"), "ping").facts

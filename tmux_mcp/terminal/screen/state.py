@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from tmux_mcp.model import Foreground, Process, Screen
 from tmux_mcp.programs import lookup
-from tmux_mcp.programs.profile import Dialect, Kind, Profile
+from tmux_mcp.programs.profile import Dialect, Kind, Language, Profile
 from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.pagers import awaits_its_input
 from tmux_mcp.terminal.shell.dialects import interactive_shell
@@ -90,8 +90,10 @@ def _of_kind(names: set[str], *kinds: Kind) -> list[str]:
 
 
 def _is_relay(foreground: Foreground, names: set[str]) -> bool:
-    if len(names) == 1 and lookup.is_foreign_shell(lookup.running_as(foreground.processes[0].argv)):
-        return False  # nu's line editor sets the same modes as ssh
+    alone = lookup.running_as(foreground.processes[0].argv) if len(names) == 1 else None
+    is_client = alone is not None and alone.language is Language.REDIS
+    if is_client or lookup.is_foreign_shell(alone):
+        return False  # the line editors of nu and redis-cli set the same modes as ssh
     return foreground.passthrough or (not foreground.canonical and bool(_of_kind(names, Kind.RELAY, Kind.MULTIPLEXER)))
 
 
