@@ -237,3 +237,7 @@ def test_a_block_at_the_plain_prompt_runs_as_a_file_would(agent, start):
 
 def test_a_local_redis_cli_is_no_guess(agent, start):
     assert "guess" not in agent.submit(start("redis-cli"), "ping").facts
+
+
+def test_a_cell_magic_runs_in_one_call(agent, start):
+    assert answer(agent.submit(start("ipython"), "%%sh\necho a\necho b")) == "a\nb"

@@ -33,7 +33,8 @@ def entries_for(text: str, repl: Repl, *, takes_pastes: bool) -> list[Entry]:
     if takes_pastes and blocks is not Blocks.BY_LINE:
         needs_blank_line = blocks is Blocks.PYTHON and not repl.wants_more and _needs_blank_line(text)
         text = _without_tabs(text) if blocks is Blocks.PYTHON and "\t" in text else text
-        return [_pasted(text + "\n" * needs_blank_line)]
+        is_cell_magic = blocks is Blocks.PYTHON and is_new_block and text.startswith("%%")  # IPython's wants two
+        return [_pasted(text + "\n" * (needs_blank_line + is_cell_magic))]
     lines, frame = text.split("\n"), repl.profile.block_frame if repl.profile else None
     quotes = repl.profile is not None and repl.profile.quotes_keys
     if blocks is Blocks.PYTHON and not repl.wants_more:
