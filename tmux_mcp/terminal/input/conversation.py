@@ -94,7 +94,7 @@ class Conversation:
             return text
         if "\t" in (text := indented_with_spaces(text)):
             raise Refused(
-                f"{profile.name} in pane {self._watch.pane_id} would take the tab in this text for completion. "
+                f"The REPL in pane {self._watch.pane_id} would take the tab in this text for completion. "
                 "Nothing was typed.",
                 next_steps=[Step(r"write it as \t within quotes"), Step("press Tab with ", Ability.PRESS_KEYS)],
             )
