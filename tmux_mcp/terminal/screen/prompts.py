@@ -147,7 +147,9 @@ def asks_secret(text: str) -> bool:
 
 def surely_asks_secret(text: str) -> bool:
     """`Refreshing token: ` and `Checking password policy: ` do not."""
-    is_other = is_shell_prompt(text) or asks_yes_or_no(text) or _REPORTS_WORK.match(text) or _ABOUT_A_SECRET.search(text)
+    is_other = (
+        is_shell_prompt(text) or asks_yes_or_no(text) or _REPORTS_WORK.match(text) or _ABOUT_A_SECRET.search(text)
+    )
     return bool(_SURE_SECRET.search(text)) and not is_other
 
 

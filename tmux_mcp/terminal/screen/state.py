@@ -82,7 +82,9 @@ def wants_secret(screen: Screen, foreground: Foreground | None) -> bool:
     """Errs towards yes: input that the terminal hides counts, whether or not it is being read yet."""
     hidden = foreground is not None and foreground.hides_input
     views = (screen, prompts.inner_pane(screen))
-    return hidden or prompts.labels_secret_above(screen) or any(prompts.asks_secret(prompts.whole_line(v)) for v in views)
+    return (
+        hidden or prompts.labels_secret_above(screen) or any(prompts.asks_secret(prompts.whole_line(v)) for v in views)
+    )
 
 
 def _of_kind(names: set[str], *kinds: Kind) -> list[str]:
