@@ -8,7 +8,7 @@ from tmux_mcp.backends.cmux.screens import screen_from
 from tmux_mcp.backends.protocol import ALL_HISTORY
 from tmux_mcp.model import Pane
 
-BLANK = {field.name: field.type() if field.name != "exit_code" else None for field in fields(Pane)}
+BLANK = {field.name: field.type() if callable(field.type) else None for field in fields(Pane)}
 PANE = replace(Pane(**BLANK), width=20, height=4, command="bash")
 
 
