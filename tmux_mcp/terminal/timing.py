@@ -6,7 +6,6 @@ from dataclasses import dataclass
 HOLD_SECONDS = 60.0  # a pane's output is followed this long after the last call, so that a later wait misses nothing
 CLOSED_PANE_CHECK = 30  # holds between checks that a pane which nobody uses still exists
 SCREEN_LIFETIME = 20.0  # of an observation that is reused because the pane has printed nothing
-NEXT_PROMPT = 0.005  # from a command's end until the prompt is worth caching
 END_MARK_GRACE = 0.3  # an end mark may still be on its way when the prompt shows
 LOG_PATIENCE = 3.0  # for a log that lags to catch up, before a reply says that output is missing
 SYNC_AGAIN = 0.5  # between the marks that test whether it has

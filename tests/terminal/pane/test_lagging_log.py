@@ -15,17 +15,9 @@ from tmux_mcp.terminal.observer import Observer
 @needs_proc
 @pytest.mark.parametrize("shell_name", ["bash", "zsh", "fish"])
 @pytest.mark.parametrize("keys", ["echo half", "  echo half\x01"])
-def test_a_lagging_log_hides_no_half_typed_line(gate, agent, tmux, shell, home, keys, monkeypatch):
-    watch = gate.terminal.watch(shell)
-
-    def keeps_a_screen():
-        if not (kept := agent.portal.call(watch.unchanged_screen)):
-            agent.portal.call(watch.look_ahead, pane)
-        return tmux.at_prompt(shell) and kept
-
+def test_a_lagging_log_hides_no_half_typed_line(agent, tmux, shell, home, keys, monkeypatch):
     agent.run(shell, "true")
-    pane = watch.last_screen.pane
-    until(keeps_a_screen)
+    tmux.at_prompt(shell)
     for patience in ("PROBE_ECHO", "LOG_PATIENCE"):
         monkeypatch.setattr(f"tmux_mcp.terminal.timing.{patience}", 0.3)
     with lagging_log(tmux, shell):

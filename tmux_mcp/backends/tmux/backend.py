@@ -31,7 +31,7 @@ from tmux_mcp.backends.tmux.layout import TmuxLayout
 from tmux_mcp.backends.tmux.local import LocalHost
 from tmux_mcp.backends.tmux.logs import TmuxLogs
 from tmux_mcp.backends.tmux.own_windows import OwnWindows
-from tmux_mcp.backends.tmux.pasting import paste_many
+from tmux_mcp.backends.tmux.pasting import Paste
 from tmux_mcp.backends.tmux.sharing import SharedClients
 from tmux_mcp.backends.tty import last_used
 from tmux_mcp.backends.visit import current_visit
@@ -45,7 +45,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_CLIENTS = 6  # besides the shared ones; each holds three descriptors
+_CLIENTS = 6  # besides the shared ones; a process holds three descriptors
 _MOST_SHARED_ROWS = 2000
 
 
@@ -71,7 +71,7 @@ class TmuxBackend:
         self.own_windows = OwnWindows(self._call, environ)
         self._popup_lock = anyio.Lock()
         self._clients = anyio.Semaphore(_CLIENTS, fast_acquire=True)
-        self._shared = SharedClients(lambda commands: self._on_server(lambda server: server.batch(commands)))
+        self._shared = SharedClients(self._send)
         self._connected: TmuxServer | None = None
 
     @cached_property
@@ -90,19 +90,11 @@ class TmuxBackend:
 
     async def panes(self) -> list[Pane]:
         (output,) = await self._batch([["list-panes", "-a", "-F", PANE.text]])
-        panes = list(PANE.parse(output))
-        for pane in panes[:1]:
-            self._host.saw(pane)
-        return panes
+        return list(PANE.parse(output))
 
     async def pane_sizes(self) -> Sequence[PaneSize]:
-        # One whole pane too, whose terminal lets clients wait on standby.
-        sizes, one = await self._batch(
-            [["list-panes", "-a", "-F", PANE_SIZE.text], ["display-message", "-p", PANE.text]]
-        )
-        for pane in PANE.parse(one):
-            self._host.saw(pane)
-        return list(PANE_SIZE.parse(sizes))
+        (output,) = await self._batch([["list-panes", "-a", "-F", PANE_SIZE.text]])
+        return list(PANE_SIZE.parse(output))
 
     async def look(self, pane_id: str, history: int = 0, ansi: bool = False) -> Screen:
         return self._existing(pane_id, await self._read(screen_commands(pane_id, history, ansi), history), history)
@@ -110,17 +102,13 @@ class TmuxBackend:
     async def look_at_session(self, name: str, history: int = 0, ansi: bool = False) -> Screen:
         screen = parse_screen(await self._read(screen_commands(f"={name}:", history, ansi), history), history)
         if screen and screen.pane.session == name:
-            self._host.saw(screen.pane)
             return screen
         # Even after `=`, tmux takes some names for ids or clients.
         return await self.look(active_pane(await self.panes(), name).id, history, ansi)
 
     async def look_at_many(self, pane_ids: Sequence[str], history: int = 0) -> list[Screen]:
         outputs = await self._read(screens_commands(pane_ids, history), history * len(pane_ids))
-        screens = parse_screens(outputs, pane_ids, history)
-        for screen in screens[:1]:
-            self._host.saw(screen.pane)
-        return screens
+        return parse_screens(outputs, pane_ids, history)
 
     async def whole_texts(self, pane_ids: Sequence[str]) -> dict[str, str]:
         outputs = await self._read([joined_capture(each, ALL_HISTORY) for each in pane_ids], ALL_HISTORY)
@@ -142,7 +130,10 @@ class TmuxBackend:
         return result
 
     async def paste_many(self, inputs: Mapping[str, bytes]) -> dict[str, Screen | TmuxMcpError]:
-        return await self._call(lambda server: paste_many(server, self._scratch, inputs))
+        paste = Paste(inputs, (self._connected or await self._call(lambda server: server)).version)
+        if paste.needs_streams:
+            return await self._call(paste.run)
+        return paste.outcomes(await self._alone(paste.commands, paste.then))
 
     async def tap(self, pane_id: str, receive: Callable[[bytes], None]) -> Tap | None:
         return await self._host.tap(self._batch, pane_id, receive)
@@ -196,7 +187,6 @@ class TmuxBackend:
         screen = parse_screen(outputs, history)
         if screen is None or screen.pane.id != pane_id:
             raise no_pane(pane_id)
-        self._host.saw(screen.pane)
         return screen
 
     async def _batch(self, commands: Sequence[script.Command]) -> list[str]:
@@ -206,7 +196,18 @@ class TmuxBackend:
     async def _read(self, commands: Sequence[script.Command], rows: int) -> list[str]:
         if 0 <= rows <= _MOST_SHARED_ROWS:
             return await self._batch(commands)
-        return await self._call(lambda server: server.batch(commands))
+        return await self._alone(commands)
+
+    async def _alone(self, commands: Sequence[script.Command], then: Sequence[script.Command] = ()) -> list[str]:
+        """On a client of its own."""
+        visit = current_visit()
+        async with visit.clients if visit else nullcontext(), self._clients:
+            return await self._send(commands, then)
+
+    async def _send(self, commands: Sequence[script.Command], then: Sequence[script.Command] = ()) -> list[str]:
+        with shortage_explained():
+            server = self._connected or await anyio.to_thread.run_sync(self._server)
+            return await server.batch_async(commands, then=then)
 
     async def _call(self, action: Callable[["TmuxServer"], Result]) -> Result:
         """A cancel waits for the thread, so that a command is never half sent."""

@@ -27,6 +27,13 @@ class Address:
         return ["-u", *socket]
 
 
+class Transport(Protocol):
+    """A way to tmux that needs neither a process nor a thread. A host that has one offers it as `transport`."""
+
+    async def run_async(self, script: bytes, seconds: float) -> tuple[str, str] | None:
+        """The script's stdout and stderr, or TimeoutError. None if it was not sent, and `Host.run` must do that."""
+
+
 class Host(Protocol):
     """The machine that tmux runs on. Its methods that are not async block, so call them in a worker thread."""
 
@@ -41,7 +48,7 @@ class Host(Protocol):
     def folder(self, directory: str | None) -> str: ...
 
     def saw(self, pane: Pane) -> None:
-        """Never blocks."""
+        """Released, and no longer called."""
 
     def close(self) -> None: ...
 

@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from tmux_mcp.backends.child import Child, exchange, start
+from tmux_mcp.backends.child import exchange, reap, start
 from tmux_mcp.backends.folders import start_folder
 from tmux_mcp.backends.logs.protocol import LogFiles
 from tmux_mcp.backends.processes import ProcessTable
 from tmux_mcp.backends.protocol import Tap
+from tmux_mcp.backends.tmux.direct import QUESTION, DirectSocket
 from tmux_mcp.backends.tmux.environment import server_environment
 from tmux_mcp.backends.tmux.host import READ_SCRIPT, Address, Batch
 from tmux_mcp.backends.tmux.locate import client_environment, find_tmux
-from tmux_mcp.backends.tmux.standby import Standby
 from tmux_mcp.backends.tty import Machine
 from tmux_mcp.errors import BackendFailure
 from tmux_mcp.model import Foreground, Pane
@@ -31,7 +31,7 @@ class LocalHost:
     ) -> None:
         self._address, self._scratch, self.environ = address, scratch, client_environment(environ)
         self._machine = Machine(processes)
-        self._standby = Standby(lambda: self._start(READ_SCRIPT))
+        self.transport = DirectSocket(address.socket_path, self.environ)
 
     @cached_property
     def binary(self) -> str:
@@ -48,24 +48,20 @@ class LocalHost:
         return LocalLogFiles()
 
     def run(self, arguments: Sequence[str], data: bytes, seconds: float, last_words: bytes | None) -> tuple[str, str]:
-        try:
-            client = self._standby.take() if arguments == READ_SCRIPT else self._start(arguments)
-        except OSError as error:
-            raise BackendFailure(
-                f"Cannot run {self.binary}: {error.strerror}. Name a working one in --tmux or TMUX_MCP_TMUX."
-            ) from None
-        answer = exchange(client, data, seconds, last_words)
-        self._standby.give_back(client)
-        return answer
+        if arguments != READ_SCRIPT:
+            return self._in_process(arguments, data, seconds, last_words)
+        if answer := self.transport.run(data, seconds):
+            return answer
+        printed, errors = self._in_process(arguments, QUESTION + data, seconds, last_words)
+        return self.transport.learn_from(printed), errors
 
     def folder(self, directory: str | None) -> str:
         return start_folder(directory)
 
     def saw(self, pane: Pane) -> None:
-        self._standby.terminal = pane.tty
+        pass
 
     def close(self) -> None:
-        self._standby.terminal = None  # its clients then leave
         if "log_files" in vars(self):
             self.log_files.close()
 
@@ -87,7 +83,17 @@ class LocalHost:
         tap = PipeTap(batch, pane_id, self._scratch.path("tap"), receive)
         return tap if await tap.open() else None
 
-    def _start(self, arguments: Sequence[str]) -> Child:
+    def _in_process(
+        self, arguments: Sequence[str], data: bytes, seconds: float, last_words: bytes | None
+    ) -> tuple[str, str]:
         options = [] if arguments[0] == "-V" else self._address.options
         environ = server_environment(self.environ, self.binary) if arguments[0] == "start-server" else self.environ
-        return start([self.binary, *options, *arguments], environ)
+        try:
+            client = start([self.binary, *options, *arguments], environ)
+        except OSError as error:
+            raise BackendFailure(
+                f"Cannot run {self.binary}: {error.strerror}. Name a working one in --tmux or TMUX_MCP_TMUX."
+            ) from None
+        answer = exchange(client, data, seconds, last_words)
+        reap(client)
+        return answer

@@ -16,34 +16,52 @@ if TYPE_CHECKING:
     from tmux_mcp.backends.tmux.server import TmuxServer
 
 
+class Paste:
+    """The batch that takes each pane's screen and then gives it its input."""
+
+    def __init__(self, inputs: Mapping[str, bytes], version: tuple[int, int]) -> None:
+        buffers = {data: f"tmux-mcp-{secrets.token_hex(8)}" for whole in inputs.values() for data, _ in _parts(whole)}
+        raw = ["-S"] if version >= (3, 7) else []
+        self._pane_ids = list(inputs)
+        # No argument can carry the NUL that C-Space sends.
+        self._streamed = {name: data for data, name in buffers.items() if b"\0" in data}
+        stores: list[script.Command] = [
+            ["set-buffer", "-b", name, "--", data] for data, name in buffers.items() if name not in self._streamed
+        ]
+        self._stores = len(stores)
+        self.commands = [*stores, *screens_commands(self._pane_ids, ANCHOR_ROWS)]
+        self.then: list[script.Command] = []
+        for pane_id, data in inputs.items():
+            each = (
+                ["paste-buffer", "-r", *raw, *flags, "-b", buffers[part], "-t", pane_id] for part, flags in _parts(data)
+            )
+            # Checked inside tmux: pasting into a dead pane crashes 3.2a and 3.3a.
+            self.then.append(["if-shell", "-F", "-t", pane_id, "#{==:#{pane_dead},0}", script.in_turn(*each)])
+        self.then += [["delete-buffer", "-b", name] for name in buffers.values()]
+
+    @property
+    def needs_streams(self) -> bool:
+        """Whether the batch is not enough, and only `run` will do."""
+        return bool(self._streamed)
+
+    def run(self, server: "TmuxServer") -> dict[str, Screen | TmuxMcpError]:
+        for name, data in self._streamed.items():
+            server.stream("load-buffer", "-b", name, "-", data=data)
+        try:
+            return self.outcomes(server.batch(self.commands, then=self.then))
+        except TmuxRestarted:
+            for name in self._streamed:
+                server.stream("delete-buffer", "-b", name)
+            raise
+
+    def outcomes(self, outputs: list[str]) -> dict[str, Screen | TmuxMcpError]:
+        screens = {each.pane.id: each for each in parse_screens(outputs[self._stores :], self._pane_ids, ANCHOR_ROWS)}
+        return {pane_id: _outcome(pane_id, screens.get(pane_id)) for pane_id in self._pane_ids}
+
+
 def paste_many(server: "TmuxServer", scratch: Scratch, inputs: Mapping[str, bytes]) -> dict[str, Screen | TmuxMcpError]:
     """`scratch` is accepted for callers that still pass it."""
-    buffers = {data: f"tmux-mcp-{secrets.token_hex(8)}" for whole in inputs.values() for data, _ in _parts(whole)}
-    looks = screens_commands(list(inputs), ANCHOR_ROWS)
-    raw = ["-S"] if server.version >= (3, 7) else []
-    pastes: list[script.Command] = []
-    for pane_id, data in inputs.items():
-        each = (
-            ["paste-buffer", "-r", *raw, *flags, "-b", buffers[part], "-t", pane_id] for part, flags in _parts(data)
-        )
-        paste = script.in_turn(*each)
-        # Checked inside tmux: pasting into a dead pane crashes 3.2a and 3.3a.
-        pastes.append(["if-shell", "-F", "-t", pane_id, "#{==:#{pane_dead},0}", paste])
-    stores: list[script.Command] = [
-        ["set-buffer", "-b", name, "--", data] for data, name in buffers.items() if b"\0" not in data
-    ]
-    for data, name in buffers.items():
-        if b"\0" in data:  # no argument can carry the NUL that C-Space sends
-            server.stream("load-buffer", "-b", name, "-", data=data)
-    deletes = [["delete-buffer", "-b", name] for name in buffers.values()]
-    try:
-        outputs = server.batch([*stores, *looks], then=[*pastes, *deletes])[len(stores) :]
-    except TmuxRestarted:
-        for name in (name for data, name in buffers.items() if b"\0" in data):
-            server.stream("delete-buffer", "-b", name)
-        raise
-    screens = {screen.pane.id: screen for screen in parse_screens(outputs, list(inputs), ANCHOR_ROWS)}
-    return {pane_id: _outcome(pane_id, screens.get(pane_id)) for pane_id in inputs}
+    return Paste(inputs, server.version).run(server)
 
 
 def _parts(data: bytes) -> list[tuple[bytes, list[str]]]:

@@ -7,12 +7,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+import anyio
+import anyio.lowlevel
+import anyio.to_thread
 import libtmux
 from libtmux.common import tmux_cmd
 
 from tmux_mcp.backends.tmux import environment, script
 from tmux_mcp.backends.tmux.formats import PANE
-from tmux_mcp.backends.tmux.host import READ_SCRIPT, Address, Host
+from tmux_mcp.backends.tmux.host import READ_SCRIPT, Address, Host, Transport
 from tmux_mcp.backends.tmux.local import LocalHost
 from tmux_mcp.backends.tmux.locate import check_version
 from tmux_mcp.errors import Ability, BackendFailure, BadInput, NotFound, Refused, Step, TmuxMcpError
@@ -29,7 +32,7 @@ _NO_TARGET = ("can't find", "no current target", "no such")
 
 
 class TmuxServer(libtmux.Server):
-    """Sends commands to one tmux server. Its methods block, so call them in a worker thread."""
+    """Sends commands to one tmux server. Methods that are not async block, so call them in a worker thread."""
 
     def __init__(
         self,
@@ -43,6 +46,7 @@ class TmuxServer(libtmux.Server):
         """On this machine, unless `host` is given."""
         super().__init__(socket_path=socket_path, socket_name=socket_name)
         self.host = host or LocalHost(Address(socket_path, socket_name, binary), Scratch(), environ)
+        self._transport: Transport | None = getattr(self.host, "transport", None)
         self.version = check_version("".join(self._run(["-V"], b"", DEADLINE)).strip(), self.host.binary)
 
     def batch(
@@ -54,41 +58,34 @@ class TmuxServer(libtmux.Server):
         deadline: float | None = None,
         then: Sequence[script.Command] = (),
     ) -> list[str]:
-        """Runs commands in one tmux process, and returns what each printed.
+        """Runs commands as one tmux client, and returns what each printed.
 
         Without `check`, one that fails prints nothing, as they all do when no server is running. Commands
         in `then` follow, and must print nothing.
         """
-        marker, last = secrets.token_hex(8), secrets.token_hex(8)
-        text = "".join(f"{script.line(command)}\ndisplay-message -p {marker}\n" for command in commands)
-        text += "".join(f"{script.line(command)}\n" for command in then)
-        text += f"display-message -p {last}\n"
+        batch = _Script(commands, then)
         arguments = ("start-server", ";", *READ_SCRIPT) if start else READ_SCRIPT
         limit = START_DEADLINE if start else deadline or DEADLINE
-        printed, errors = self._run(arguments, text.encode(), limit, None if check or start else f"{last}\n".encode())
+        printed, errors = self._run(arguments, batch.text, limit, None if check or start else batch.last_words)
         give_up = time.monotonic() + _EXIT_SECONDS
         # A server on its way out hangs up on new clients, and takes with it whatever they made.
         while start and "server exited" in errors and time.monotonic() < give_up:
             time.sleep(_EXIT_SECONDS / 40)
-            printed, errors = self._run(arguments, text.encode(), limit)
-        outputs, errors = printed.split(f"{marker}\n")[:-1], errors.strip()
-        if len(outputs) == len(commands):
-            if check and errors:
-                raise _explained(errors)
-            return outputs
-        if not start and (any(sign in errors for sign in _NO_SERVER) or not (errors or printed)):
-            if check:
-                raise NotFound(
-                    "The tmux server is gone.",
-                    next_steps=[
-                        Step("start again with ", Ability.CREATE_SESSION, otherwise="ask the person to start it")
-                    ],
-                )
-            return [""] * len(commands)
-        raise BackendFailure(
-            f"tmux failed: {errors or printed[-200:].strip() or 'no answer'}. Check that plain `tmux ls` "
-            "works, and that --socket and --tmux name the server and the binary that started it."
-        )
+            printed, errors = self._run(arguments, batch.text, limit)
+        return batch.outputs(printed, errors.strip(), check=check, start=start)
+
+    async def batch_async(
+        self, commands: Sequence[script.Command], *, then: Sequence[script.Command] = ()
+    ) -> list[str]:
+        """As `batch`, and with no thread where the host has a transport. A cancel waits for the answer."""
+        if self._transport:
+            await anyio.lowlevel.checkpoint_if_cancelled()
+            batch = _Script(commands, then)
+            with anyio.CancelScope(shield=True):
+                answer = await self._run_async(self._transport, batch.text, DEADLINE)
+            if answer:
+                return batch.outputs(answer[0], answer[1].strip())
+        return await anyio.to_thread.run_sync(lambda: self.batch(commands, then=then))
 
     def cmd(self, cmd: str, *args: Any, target: str | int | None = None) -> tmux_cmd:
         """What libtmux's objects call. On plain argv it would lose a final `;` and wait for ever."""
@@ -186,10 +183,51 @@ class TmuxServer(libtmux.Server):
         try:
             return self.host.run(arguments, data, limit, last_words)
         except TimeoutError:
-            raise BackendFailure(
-                f"tmux did not answer within {limit:g} seconds: it is hung or stopped. "
-                "Check it with `tmux ls`, and look at the pane before you repeat any input."
-            ) from None
+            raise _hung(limit) from None
+
+    async def _run_async(self, transport: Transport, data: bytes, limit: float) -> tuple[str, str] | None:
+        try:
+            return await transport.run_async(data, limit)
+        except TimeoutError:
+            raise _hung(limit) from None
+
+
+class _Script:
+    """Commands as one script, with a random line after each to tell their outputs apart."""
+
+    def __init__(self, commands: Sequence[script.Command], then: Sequence[script.Command]) -> None:
+        marker, last = secrets.token_hex(8), secrets.token_hex(8)
+        text = "".join(f"{script.line(command)}\ndisplay-message -p {marker}\n" for command in commands)
+        text += "".join(f"{script.line(command)}\n" for command in then)
+        self.text, self.last_words = f"{text}display-message -p {last}\n".encode(), f"{last}\n".encode()
+        self._marker, self._count = f"{marker}\n", len(commands)
+
+    def outputs(self, printed: str, errors: str, *, check: bool = False, start: bool = False) -> list[str]:
+        outputs = printed.split(self._marker)[:-1]
+        if len(outputs) == self._count:
+            if check and errors:
+                raise _explained(errors)
+            return outputs
+        if not start and (any(sign in errors for sign in _NO_SERVER) or not (errors or printed)):
+            if check:
+                raise NotFound(
+                    "The tmux server is gone.",
+                    next_steps=[
+                        Step("start again with ", Ability.CREATE_SESSION, otherwise="ask the person to start it")
+                    ],
+                )
+            return [""] * self._count
+        raise BackendFailure(
+            f"tmux failed: {errors or printed[-200:].strip() or 'no answer'}. Check that plain `tmux ls` "
+            "works, and that --socket and --tmux name the server and the binary that started it."
+        )
+
+
+def _hung(limit: float) -> BackendFailure:
+    return BackendFailure(
+        f"tmux did not answer within {limit:g} seconds: it is hung or stopped. "
+        "Check it with `tmux ls`, and look at the pane before you repeat any input."
+    )
 
 
 def _explained(errors: str) -> TmuxMcpError:

@@ -1,11 +1,10 @@
 """Lets batches that are waiting for a tmux client share one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
 import anyio
 import anyio.lowlevel
-import anyio.to_thread
 
 from tmux_mcp.backends.tmux.script import Command
 from tmux_mcp.backends.visit import Visit, current_visit
@@ -28,13 +27,16 @@ class _Group:
 class SharedClients:
     """Runs quick batches whose commands may fail unnoticed, on a few clients at most."""
 
-    def __init__(self, batch: Callable[[Sequence[Command]], list[str]]) -> None:
+    def __init__(self, batch: Callable[[Sequence[Command]], Awaitable[list[str]]]) -> None:
         self._batch = batch
         self._clients = anyio.Semaphore(_CLIENTS, fast_acquire=True)
         self._waiting: dict[frozenset[str], _Group] = {}  # by the run that they require
 
     async def run(self, commands: Sequence[Command]) -> list[str]:
         """A cancel waits for the answer, as others may depend on this task."""
+        if self._clients.value:
+            async with self._clients:
+                return await self._batch(commands)
         await anyio.lowlevel.checkpoint_if_cancelled()
         visit = current_visit()
         required = visit.required() if visit else frozenset()
@@ -56,7 +58,7 @@ class SharedClients:
         try:
             async with self._clients:
                 self._close(group, required)
-                group.results = await anyio.to_thread.run_sync(self._send, group, required)
+                group.results = await self._send(group, required)
         finally:
             self._close(group, required)
             group.done.set()
@@ -65,12 +67,12 @@ class SharedClients:
         if self._waiting.get(required) is group:
             del self._waiting[required]
 
-    def _send(self, group: _Group, required: frozenset[str]) -> list[list[str] | Exception]:
+    async def _send(self, group: _Group, required: frozenset[str]) -> list[list[str] | Exception]:
         together, outputs = Visit(), []
         together.claimed = required
         try:
             with together.in_progress():
-                outputs = self._batch([command for commands, _ in group.batches for command in commands])
+                outputs = await self._batch([command for commands, _ in group.batches for command in commands])
         except TmuxRestarted:
             pass  # each call finds that out below
         except Exception as error:

@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import anyio
@@ -16,7 +16,6 @@ from tmux_mcp.errors import BackendFailure, NotFound, TmuxMcpError
 from tmux_mcp.model import Pane, Screen
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.lines.pending import PendingLine
-from tmux_mcp.terminal.pane.cached_screen import CachedScreen
 from tmux_mcp.terminal.pane.events import Event, Gap, NoMarkComing, Output, PaneExited, SeenIn
 from tmux_mcp.terminal.pane.history import History
 from tmux_mcp.terminal.pane.hooked_shell import HookedShell
@@ -69,8 +68,6 @@ class Watch:
         self._followed: list[Response] = []
         self._timer: asyncio.TimerHandle | None = None
         self._releasing: asyncio.Task[None] | None = None
-        self._looking: asyncio.Task[None] | None = None
-        self._cached: tuple[CachedScreen, int] | None = None
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -162,25 +159,6 @@ class Watch:
         if len(self.empty_prompts) >= _PROMPTS_KEPT:
             self.empty_prompts.clear()
         self.empty_prompts[left] = right
-
-    def look_ahead(self, pane: Pane) -> None:
-        """Caches the screen once the next prompt is drawn, off the path of the reply."""
-
-        async def look() -> None:
-            await asyncio.sleep(timing.NEXT_PROMPT)
-            chunks = self.stream.chunks
-            with suppress(TmuxMcpError):
-                if self.stream.is_open and not self._users and (cached := await CachedScreen.of(self._backend, pane)):
-                    self._cached = cached, chunks
-
-        self._cached = None
-        self._looking = asyncio.create_task(look())
-
-    async def unchanged_screen(self) -> Screen | None:
-        """The one from `look_ahead`, if nothing was printed or typed since."""
-        cached, chunks = self._cached or (None, 0)
-        silent = self.stream.is_open and chunks == self.stream.chunks
-        return cached.screen if cached and silent and await cached.nothing_typed_since(self._backend) else None
 
     # Jobs and responses
 
@@ -312,3 +290,9 @@ class Watch:
 
     def holding_output(self) -> AbstractContextManager[None]:
         return self.stream.paused()
+
+    def look_ahead(self, pane: Pane) -> None:
+        """Keeps no screen: each command takes its own look."""
+
+    async def unchanged_screen(self) -> Screen | None:
+        return None

@@ -13,7 +13,6 @@ from tmux_mcp.patterns import Pattern
 from tmux_mcp.programs.profile import Dialect
 from tmux_mcp.terminal import targets, timing
 from tmux_mcp.terminal.pane import remote_shell
-from tmux_mcp.terminal.pane.cached_screen import can_keep_screen
 from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.run.attempt import Attempt, PromptChanged
@@ -44,8 +43,7 @@ async def run_command(
     """
     goal = Goal(term.until(timeout), pattern)
     prompt_by = term.until(max(timeout, timing.SHORTEST_WAIT_FOR_PROMPT))
-    known = term.known_watch(target)
-    screen = (known and await known.unchanged_screen()) or await targets.look(term, target)
+    screen = await targets.look(term, target)
     await targets.refuse_own_pane(term, screen.pane)
     watch = term.watch(screen.pane.id)
     with watch.in_use():
@@ -53,12 +51,10 @@ async def run_command(
             async with watch.input_lock.taken(screen.pane, term.deadline) as waited:
                 readiness = Readiness(term, watch, prompt_by, vouched=at_prompt)
                 attempt = await _start(readiness, None if queued or waited else screen, command, shown)
-            job, observation, dialect = attempt.job, attempt.observation, attempt.dialect
+            job, dialect = attempt.job, attempt.dialect
             report = await Wait(term, watch, goal, job=job).run()
             shell = dialect if dialect is Dialect.FISH or is_foreign(dialect) else None  # no agent would expect these
             report = replace(report, facts=report.facts | {"shell": shell, "cwd": await _new_folder(term, watch, job)})
-    if job.ended and target.pane_id and can_keep_screen(observation.foreground):
-        watch.look_ahead(observation.screen.pane)
     return report
 
 

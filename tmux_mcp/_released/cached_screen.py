@@ -1,4 +1,4 @@
-"""Caches the prompt after a command, so that the next command need not capture it."""
+"""The released way to keep a screen for as long as its line editor sleeps."""
 
 from dataclasses import dataclass
 
