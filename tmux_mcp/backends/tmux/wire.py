@@ -115,7 +115,7 @@ class Exchange:
     def _advance(self) -> None:
         if not self._is_over:
             self._receive()
-        if self._unsent and not self._is_over:
+        if self._unsent:
             self._send()
 
     def _send(self) -> None:
@@ -191,6 +191,7 @@ class Exchange:
     def _end(self, complaint: bytes) -> None:
         self._printed[_STDERR] += complaint
         self._is_over = True
+        self._unsent.clear()
 
 
 def _number(data: bytearray) -> int:
