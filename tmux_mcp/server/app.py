@@ -16,7 +16,6 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import NotificationOptions
 from mcp.server.lowlevel.helper_types import ReadResourceContents
 from mcp.server.mcpserver import Context, MCPServer
-from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from tmux_mcp import __version__
@@ -25,6 +24,7 @@ from tmux_mcp.gate import Caller, Gate
 from tmux_mcp.server import pipes, resources
 from tmux_mcp.server.elicitation import Elicitation, asks_by_retry, input_required
 from tmux_mcp.server.listing import describe, instructions
+from tmux_mcp.server.messages import Incoming, Outgoing
 from tmux_mcp.server.prompts import PROMPTS
 from tmux_mcp.tools.tool import Png
 
@@ -109,9 +109,11 @@ class TmuxMcpServer(MCPServer[None]):
         self._prompts_added = True
 
     async def run_stdio_async(self) -> None:
-        streams: Any = (pipes.input_lines(), pipes.Output()) if pipes.are_pipes() else ()
-        async with stdio_server(*streams) as (incoming, outgoing):
-            await self.protocol.run(incoming, outgoing, self.protocol.create_initialization_options())
+        if pipes.are_pipes():
+            outgoing = Outgoing()
+            await self.protocol.run(Incoming(outgoing), outgoing, self.protocol.create_initialization_options())
+        else:
+            await super().run_stdio_async()
 
     async def _announce_changed_list(self, context: Context[None, Any]) -> None:
         """A reloaded policy may hide other tools. Each era hears only one of the two notices."""

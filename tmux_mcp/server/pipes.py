@@ -1,10 +1,9 @@
 """Reads standard input and writes standard output without threads. The SDK's streams take three thread hops a call."""
 
+import asyncio
 import os
 import stat
 from collections.abc import AsyncIterator
-
-import anyio
 
 
 def are_pipes() -> bool:
@@ -13,17 +12,32 @@ def are_pipes() -> bool:
 
 
 async def input_lines() -> AsyncIterator[str]:
-    pending = bytearray()
-    while True:
-        await anyio.wait_readable(0)
-        data = os.read(0, 1 << 16)
-        pending += data
-        if b"\n" in data or not data:
-            *lines, pending = pending.split(b"\n") if data else [pending, bytearray()]
-            for line in filter(bytearray.strip, lines):
-                yield line.decode(errors="replace")
-        if not data:
+    loop, pending = asyncio.get_running_loop(), bytearray()
+    lines: asyncio.Queue[bytearray | None] = asyncio.Queue()
+
+    def read() -> None:
+        nonlocal pending
+        try:
+            data = os.read(0, 1 << 16)
+        except BlockingIOError:
             return
+        except OSError:
+            data = b""
+        pending += data or b"\n"
+        if b"\n" in data or not data:
+            *whole, pending = pending.split(b"\n")
+            for line in filter(bytearray.strip, whole):
+                lines.put_nowait(line)
+        if not data:
+            loop.remove_reader(0)
+            lines.put_nowait(None)
+
+    loop.add_reader(0, read)
+    try:
+        while (line := await lines.get()) is not None:
+            yield line.decode(errors="replace")
+    finally:
+        loop.remove_reader(0)
 
 
 class Output:
@@ -33,16 +47,32 @@ class Output:
         self._descriptor = os.dup(1)
         os.dup2(2, 1)  # a stray print must not reach the client
         os.set_blocking(self._descriptor, False)
+        self._unsent = bytearray()
+        self._drained: asyncio.Event | None = None  # while the pipe is full
 
     async def write(self, text: str) -> None:
-        unsent = memoryview(text.encode())
-        while unsent:
-            try:
-                unsent = unsent[os.write(self._descriptor, unsent) :]
-            except BlockingIOError:
-                await anyio.wait_writable(self._descriptor)
-            except (BrokenPipeError, ConnectionResetError):
-                return  # the client is gone, and the end of its input will stop us
+        """Texts go out whole and in order, also if their writer is cancelled."""
+        self._unsent += text.encode()
+        if self._drained is None:
+            self._send()
+            if not self._unsent:
+                return
+            self._drained = asyncio.Event()
+            asyncio.get_running_loop().add_writer(self._descriptor, self._send)
+        await self.flush()
 
     async def flush(self) -> None:
-        """Nothing is buffered."""
+        if self._drained:
+            await self._drained.wait()
+
+    def _send(self) -> None:
+        try:
+            del self._unsent[: os.write(self._descriptor, self._unsent)]
+        except BlockingIOError:
+            return
+        except (BrokenPipeError, ConnectionResetError):
+            self._unsent.clear()  # the client is gone, and the end of its input will stop us
+        if self._drained and not self._unsent:
+            asyncio.get_running_loop().remove_writer(self._descriptor)
+            self._drained.set()
+            self._drained = None

@@ -17,6 +17,7 @@ Record = TypeVar("Record")
 
 TITLE_OPTION, LAUNCH_OPTION = "@tmux-mcp-title", "@tmux-mcp-command"
 
+_AMONG_TITLES = f"<{secrets.token_hex(4)}>"
 _MOST_FILTERED = 100  # past that, tmux takes longer over the filter than over listing every pane
 
 
@@ -45,7 +46,7 @@ def _flag(value: str) -> bool:
 
 def _title(values: str) -> str:
     """Ours if we set one. tmux's own default is the host's name, which says nothing."""
-    ours, host, shown = values.rsplit("\t", 2)
+    ours, host, shown = values.rsplit(_AMONG_TITLES, 2)
     return ours or ("" if shown == host else shown)
 
 
@@ -85,7 +86,8 @@ PANE = RecordFormat(
     window_active=("window_active", _flag),
     width=("pane_width", int),
     height=("pane_height", int),
-    title=(f"{TITLE_OPTION}}}\t#{{host}}\t#{{pane_title", _title),  # three variables, cheaper than a conditional
+    # Three variables, which are cheaper than a conditional.
+    title=(f"{TITLE_OPTION}}}{_AMONG_TITLES}#{{host}}{_AMONG_TITLES}#{{pane_title", _title),
     command=("pane_current_command", str),
     cwd=("pane_current_path", str),
     pid=("pane_pid", int),

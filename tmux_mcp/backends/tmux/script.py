@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 Command = Sequence[str | bytes]
 
@@ -18,6 +19,10 @@ def quote(argument: str | bytes) -> str:
 
 
 def line(command: Command) -> str:
+    with suppress(TypeError):  # most commands are plain text throughout, and are quoted at one go
+        text = "' '".join(command)  # type: ignore[arg-type]
+        if text.isascii() and text.isprintable() and text.count("'") == 2 * len(command) - 2:
+            return f"'{text}'"
     return " ".join(map(quote, command))
 
 

@@ -61,10 +61,10 @@ class Exchange:
     def __init__(self, link: socket.socket, identity: bytes, script: bytes) -> None:
         self._link, self._script = link, script
         self._unsent = bytearray(identity + _message(_FOLDER, _working_folder() + b"\0") + _ASK_TO_READ)
-        self._received = bytearray()
+        self._received = b""
         self._printed = {_STDOUT: bytearray(), _STDERR: bytearray()}
-        self._streams: dict[int, bytearray] = {}  # where each one's writes go
-        self._files: dict[int, bytes] = {}  # the paths of those that are files
+        self._streams: dict[bytes, bytearray] = {}  # where each one's writes go
+        self._files: dict[bytes, bytes] = {}  # the paths of those that are files
         self._was_asked = self._is_over = False
 
     def run(self, seconds: float) -> tuple[str, str] | None:
@@ -135,8 +135,7 @@ class Exchange:
             data = b""
         if not data:
             self._end(b"server exited unexpectedly")
-        received, at = self._received, 0
-        received += data
+        received, at = self._received + data, 0
         while not self._is_over and len(received) - at >= _HEADER.size:
             kind, length, _, _ = _HEADER.unpack_from(received, at)
             if not 0 <= length - _HEADER.size <= _LONGEST_BODY:
@@ -146,10 +145,10 @@ class Exchange:
             else:
                 self._handle(kind, received[at + _HEADER.size : at + length])
                 at += length
-        del received[:at]
+        self._received = received[at:]
 
-    def _handle(self, kind: int, body: bytearray) -> None:
-        stream = _number(body)
+    def _handle(self, kind: int, body: bytes) -> None:
+        stream = body[:4]
         if kind == _WRITE and stream in self._streams:
             self._streams[stream] += body[4:]
         elif kind == _READ_OPEN:
@@ -162,7 +161,7 @@ class Exchange:
         elif kind in (_EXIT, _SHUTDOWN, _VERSION):
             self._end(_text(body[4:]))
 
-    def _read(self, stream: int, descriptor: int, path: bytes) -> None:
+    def _read(self, stream: bytes, descriptor: int, path: bytes) -> None:
         """A hook of the person's, such as `source-file`, runs as this client, and tmux leaves its files to us."""
         data, error = b"", 0
         if descriptor == _STDIN:
@@ -173,12 +172,12 @@ class Exchange:
                     data = file.read() or b""
             except OSError as failure:
                 error = failure.errno or 1
-        name, room = _NUMBER.pack(stream), _LONGEST_BODY - _NUMBER.size
+        room = _LONGEST_BODY - len(stream)
         for at in range(0, len(data), room):
-            self._unsent += _message(_READ, name + data[at : at + room])
-        self._unsent += _message(_READ_DONE, name + _NUMBER.pack(error))
+            self._unsent += _message(_READ, stream + data[at : at + room])
+        self._unsent += _message(_READ_DONE, stream + _NUMBER.pack(error))
 
-    def _open(self, stream: int, descriptor: int, flags: int, path: bytes) -> None:
+    def _open(self, stream: bytes, descriptor: int, flags: int, path: bytes) -> None:
         self._streams[stream], error = self._printed.get(descriptor, bytearray()), 0
         if descriptor == _NAMED_FILE:
             try:
@@ -186,7 +185,7 @@ class Exchange:
                 self._files[stream] = path
             except OSError as failure:
                 error = failure.errno or 1
-        self._unsent += _message(_WRITE_READY, _NUMBER.pack(stream) + _NUMBER.pack(error))
+        self._unsent += _message(_WRITE_READY, stream + _NUMBER.pack(error))
 
     def _end(self, complaint: bytes) -> None:
         self._printed[_STDERR] += complaint
@@ -194,12 +193,12 @@ class Exchange:
         self._unsent.clear()
 
 
-def _number(data: bytearray) -> int:
+def _number(data: bytes) -> int:
     return int.from_bytes(data[:4], "little", signed=True)
 
 
-def _text(data: bytearray) -> bytes:
-    return bytes(data).partition(b"\0")[0]
+def _text(data: bytes) -> bytes:
+    return data.partition(b"\0")[0]
 
 
 def _without_waiting(path: str | bytes, flags: int) -> int:
