@@ -19,7 +19,7 @@ from tests.support.tmux import BINARY, until
 def test_a_short_soak(monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(BINARY).parent}:{os.environ['PATH']}")
     with private_tmux() as private:
-        world = anyio.run(soak, private, 480, 4, 1)
+        world = anyio.run(soak, private, 480, 4, 1, ["person", "control"])
     assert world.faults == []
     met = ("pane died", "tmux restarted", "call cancelled", "server killed", "server stopped", "stored jobs checked")
     assert min(world.counts[each] for each in met) > 0

@@ -2,7 +2,7 @@ import itertools
 import random
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 import anyio
@@ -26,8 +26,8 @@ def machine_under_load(processes: int) -> Iterator[None]:
         yield
 
 
-async def soak(tmux: PrivateTmux, calls: int, client_count: int, seed: int) -> World:
-    world = World(tmux, [f"own-{number}" for number in range(client_count)])
+async def soak(tmux: PrivateTmux, calls: int, client_count: int, seed: int, attached: Sequence[str] = ()) -> World:
+    world = World(tmux, [f"own-{number}" for number in range(client_count)], attached)
     world.build()
     clients = [Client(world, number, seed) for number in range(client_count)]
     async with anyio.create_task_group() as harming:
@@ -42,6 +42,7 @@ async def soak(tmux: PrivateTmux, calls: int, client_count: int, seed: int) -> W
     world.faults += [f"leaked {what}" for what in world.leaks()]
     world.check_tmux()
     world.check_promises()
+    world.onlookers.leave()
     return world
 
 

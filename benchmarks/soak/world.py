@@ -5,6 +5,7 @@ import random
 import signal
 import time
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ import anyio
 import anyio.to_thread
 
 from benchmarks.private import PrivateTmux
+from benchmarks.soak.onlookers import Onlookers
 
 SHARED_SHELLS = ("shared-a", "shared-b")
 SINK = "sink"  # writes whatever is typed there to a file
@@ -42,8 +44,9 @@ class Expected:
 
 
 class World:
-    def __init__(self, tmux: PrivateTmux, own_shells: list[str]) -> None:
+    def __init__(self, tmux: PrivateTmux, own_shells: list[str], attached: Sequence[str] = ()) -> None:
         self.tmux, self.sessions = tmux, [*own_shells, *SHARED_SHELLS, SINK]
+        self.onlookers = Onlookers(tmux, attached)
         self.counts: Counter[str] = Counter()
         self.faults: list[str] = []
         self.promises: list[Promise] = []
@@ -58,6 +61,7 @@ class World:
         self.tmux("set", "-g", "remain-on-exit", "on")
         for session in self.sessions:
             self._open(session)
+        self.onlookers.attach(SHARED_SHELLS[0])
 
     def harmed(self, session: str, since: float, until: float | None = None) -> bool:
         return any(start <= (until or time.monotonic()) and since <= end for start, end in self._harm[session])
@@ -76,6 +80,8 @@ class World:
     def check_tmux(self) -> None:
         if self.tmux("display-message", "-p", "#{pid}") != self._tmux_pid:
             self.faults.append("tmux crashed")
+        elif not self.onlookers.are_there():
+            self.faults.append("the attached clients are not those that attached")
 
     def check_promises(self) -> None:
         seen = Counter(word for path in self.tmux.home.glob("*.log") for word in path.read_text().split())

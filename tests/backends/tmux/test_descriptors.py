@@ -4,11 +4,11 @@ import resource
 import sys
 import threading
 
+import anyio
 import pytest
 
 from tests.support.agent import over_stdio
 from tests.support.tmux import until
-from tmux_mcp.backends.tmux.local import LocalHost
 from tmux_mcp.backends.tmux.server import TmuxServer
 
 SHORTAGE = "run out of file descriptors"
@@ -58,7 +58,6 @@ def test_with_none_left_each_call_says_so_and_the_server_recovers(tmux, home, pa
             agent.run(pane, "true")
         pid = int((home / "pid").read_text())
         resource.prlimit(pid, resource.RLIMIT_NOFILE, (3, 256))
-        until(lambda: agent.attempt("tmux_list_panes").is_error)  # clients on standby need none
         for tool, arguments in (
             ("tmux_list_panes", {}),
             ("tmux_run_command", {"pane_id": pane, "command": "true"}),
@@ -72,16 +71,16 @@ def test_with_none_left_each_call_says_so_and_the_server_recovers(tmux, home, pa
 
 
 def test_looks_that_wait_for_a_client_share_one(agent, tmux, home, monkeypatch):
-    panes, clients, run = make_panes(tmux, home, 20), [], LocalHost.run
+    panes, clients, batch = make_panes(tmux, home, 20), [], TmuxServer.batch_async
     agent("tmux_list_panes")
     go = threading.Event()
 
-    def held(*arguments):
+    async def held(*arguments, **options):
         clients.append(arguments)
-        assert go.wait(30)
-        return run(*arguments)
+        assert await anyio.to_thread.run_sync(go.wait, 30)
+        return await batch(*arguments, **options)
 
-    monkeypatch.setattr(LocalHost, "run", held)
+    monkeypatch.setattr(TmuxServer, "batch_async", held)
     calls = [agent.begin("tmux_capture_pane", pane_id=pane) for pane in panes]
     until(lambda: clients and agent.error("no_such_tool"))
     go.set()
@@ -90,17 +89,17 @@ def test_looks_that_wait_for_a_client_share_one(agent, tmux, home, monkeypatch):
 
 
 def test_one_call_cannot_take_every_client(governed, tmux, home, monkeypatch):
-    panes, batch = make_panes(tmux, home, 12), TmuxServer.batch
+    panes, batch = make_panes(tmux, home, 12), TmuxServer.batch_async
     agent = governed("recommended", toolsets="core,fleet")
     pasting, go = threading.Event(), threading.Event()
 
-    def held(*arguments, **options):
+    async def held(*arguments, **options):
         if any(command[0] == "delete-buffer" for command in options.get("then", ())):
             pasting.set()
-            assert go.wait(30)
-        return batch(*arguments, **options)
+            assert await anyio.to_thread.run_sync(go.wait, 30)
+        return await batch(*arguments, **options)
 
-    monkeypatch.setattr(TmuxServer, "batch", held)
+    monkeypatch.setattr(TmuxServer, "batch_async", held)
     broadcast = agent.begin("tmux_broadcast", pane_ids=panes, text="x")
     assert pasting.wait(30)
     assert agent("tmux_create_session", session_name="meanwhile").json["session"] == "meanwhile"

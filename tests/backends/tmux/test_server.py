@@ -80,7 +80,7 @@ def test_a_stopped_server_is_an_error_until_it_resumes(agent, tmux, pane, monkey
     assert agent.run(pane, "echo back").result == (0, "back")
 
 
-def test_clients_on_standby_are_unseen_and_do_not_keep_tmux_alive(agent, tmux, pane):
+def test_we_are_unseen_and_do_not_keep_tmux_alive(agent, tmux, pane):
     agent.run(pane, "true")
     assert (tmux("list-clients"), tmux.get(pane, "session_attached")) == ("", "0")
     tmux("kill-session", "-t", pane)
