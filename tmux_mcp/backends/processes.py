@@ -4,6 +4,7 @@
 import os
 import subprocess
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from tmux_mcp.model import Process
 
 ENTRY_COLUMNS = "pid ppid pgid tpgid stat etime args"
 
+_TICKS_PER_SECOND = 100  # in /proc, whatever the kernel's own rate
 _MOST_PROCESSES = 64  # a large build has hundreds, and the first few say enough
 
 
@@ -116,13 +118,26 @@ class ProcTable:
         return (int(count) or None) if count.isdigit() else None  # some sandboxes always say 0
 
     def _entry(self, pid: int) -> Entry | None:
-        stat = _read(pid, "stat").rpartition(")")[2].split()
-        if not stat or stat[0] == "Z":
-            return None
-        age = time.clock_gettime(time.CLOCK_BOOTTIME) - int(stat[19]) / os.sysconf("SC_CLK_TCK")
-        argv = tuple(_read(pid, "cmdline").rstrip("\0").split("\0"))
-        process = Process(pid, argv, time.monotonic() - age, runnable=stat[0] in "RD")
-        return Entry(process, parent=int(stat[1]), group=int(stat[2]), foreground_group=int(stat[5]))
+        return proc_entry(pid, _read(pid, "stat"), _read(pid, "cmdline"), time.clock_gettime(time.CLOCK_BOOTTIME))
+
+
+def proc_entry(pid: int, stat: str, cmdline: str, uptime: float) -> Entry | None:
+    """From the files of those names. None for a process that has ended."""
+    fields = stat.rpartition(")")[2].split()
+    if len(fields) < 20 or fields[0] == "Z":
+        return None
+    started = time.monotonic() - uptime + int(fields[19]) / _TICKS_PER_SECOND
+    process = Process(pid, tuple(cmdline.rstrip("\0").split("\0")), started, runnable=fields[0] in "RD")
+    return Entry(process, parent=int(fields[1]), group=int(fields[2]), foreground_group=int(fields[5]))
+
+
+def processor_times(pids: Iterable[int]) -> list[int] | None:
+    """On Linux, numbers that stay the same only while these processes do not run. None if that cannot be told."""
+    try:
+        times = [time.clock_gettime_ns(~pid << 3 | 2) for pid in pids]  # the clock that clock_getcpuclockid names
+    except OSError:
+        return None
+    return times if all(each % 1_000_000 for each in times) else None  # some sandboxes count only whole ticks
 
 
 def _read(pid: int, name: str) -> str:

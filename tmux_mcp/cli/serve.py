@@ -9,8 +9,12 @@ import click
 
 from tmux_mcp.cli.settings import Settings
 
+_KEPT_FOR_REUSE = 4 << 20
+
 
 def serve(settings: Settings) -> None:
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse. A flood then faults in no new pages.
+    bytes(_KEPT_FOR_REUSE)
     if settings.http:
         _serve_http(settings, settings.http)
     else:

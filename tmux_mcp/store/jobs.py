@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from tmux_mcp.model import Pane
@@ -146,7 +146,9 @@ class JobStore:
             if not known or (old and _worth(old) >= _worth(result)):
                 return False
             columns = ", ".join(f"{name} = ?" for name in _RESULT)
-            db.execute(f"UPDATE jobs SET {columns} WHERE id = ?", (*astuple(result), number))
+            db.execute(
+                f"UPDATE jobs SET {columns} WHERE id = ?", (*(getattr(result, name) for name in _RESULT), number)
+            )
             self._unlink(old.output if old else None)
             return True
 

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from tmux_mcp.backends.shortcuts import processor_times
 from tmux_mcp.errors import Ability, NotFound, Step
 from tmux_mcp.model import Foreground, Screen
 from tmux_mcp.terminal import timing
@@ -21,6 +22,7 @@ class Observer:
         self._last: Observation | None = None
         self._began_at = self._looked_at = self._changed_at = time.monotonic()
         self._chunks = -1
+        self._times: list[int] | None = None  # of the last foreground, just before it was found unchanged
 
     @property
     def quiet_for(self) -> float:
@@ -68,8 +70,9 @@ class Observer:
         last, watch = self._last, self._watch
         # With a silent stream and the same processes, the screen cannot have changed.
         fresh = watch.stream.is_open and self.is_current and time.monotonic() - self._looked_at < timing.SCREEN_LIFETIME
-        if fresh and last and last.foreground and await self._backend.foreground(last.screen.pane) == last.foreground:
+        if fresh and last and last.foreground and await self._still_runs(last.screen, last.foreground):
             return last
+        self._times = None
         # Output may have come while the caller took its look, so that one is never reused.
         self._chunks, self._looked_at = -1 if screen else watch.stream.chunks, time.monotonic()
         screen = screen or await self._backend.look(watch.pane_id)
@@ -78,6 +81,11 @@ class Observer:
         foreground = None if screen.pane.dead else await self._backend.foreground(screen.pane)
         watch.saw(screen)
         return Observation(screen, foreground, self._state_of(screen, foreground))
+
+    async def _still_runs(self, screen: Screen, foreground: Foreground) -> bool:
+        """Programs that have not run since they were last found there are not looked at again."""
+        before, self._times = self._times, processor_times(self._backend, foreground)
+        return bool(before and before == self._times) or await self._backend.foreground(screen.pane) == foreground
 
     def _state_of(self, screen: Screen, foreground: Foreground | None) -> State:
         """Corrects one look by what came before it."""

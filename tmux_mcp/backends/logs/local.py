@@ -115,7 +115,7 @@ class LocalLogReader:
 
     def __init__(self, folder: str, position: int, changes: FolderChanges | None, held: int | None) -> None:
         self.folder, self.position, self.ending = folder, position, LogEnd.LET_GO
-        self._changes, self._held = changes, held
+        self._path, self._changes, self._held = Path(folder), changes, held
         self._file: int | None = None
         self._handle: int | None = None
         self._changed = asyncio.Event()
@@ -125,7 +125,7 @@ class LocalLogReader:
 
     @property
     def local_folder(self) -> Path:
-        return Path(self.folder)
+        return self._path
 
     def is_written(self) -> bool:
         written = _is_written(self.folder)
@@ -160,8 +160,8 @@ class LocalLogReader:
         if self._handle is None:
             self._changed.set()  # poll often again
         try:
-            _check_room(self.local_folder)
-            _write_private(Path(self.folder, JOB_PREFIX + nonce), " ")  # takes the room that an exit code will need
+            _check_room(self.folder)
+            _write_private(f"{self.folder}/{JOB_PREFIX}{nonce}", " ")  # takes the room that an exit code will need
         except OSError:
             return False
         return True
@@ -263,7 +263,7 @@ def _hold(folder: Path, mode: int) -> int:
     return descriptor
 
 
-def _check_room(folder: Path) -> None:
+def _check_room(folder: Path | str) -> None:
     if shutil.disk_usage(folder).free < _SPARE_BYTES:
         raise OSError("the disk is full")
 
@@ -287,12 +287,12 @@ def _is_written(folder: str) -> bool:
         os.close(descriptor)
 
 
-def _write_private(path: Path, text: str) -> None:
+def _write_private(path: Path | str, text: str) -> None:
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     try:
         os.write(descriptor, text.encode())
     except OSError:
-        path.unlink()
+        Path(path).unlink()
         raise
     finally:
         os.close(descriptor)

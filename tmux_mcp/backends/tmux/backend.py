@@ -1,5 +1,6 @@
 """The back-end protocol, on tmux."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cached_property
@@ -10,7 +11,7 @@ import anyio.to_thread
 
 from tmux_mcp.backends.descriptors import shortage_explained
 from tmux_mcp.backends.lookups import active_pane, no_pane
-from tmux_mcp.backends.processes import ProcessTable
+from tmux_mcp.backends.processes import ProcessTable, processor_times
 from tmux_mcp.backends.protocol import ALL_HISTORY, Tap
 from tmux_mcp.backends.tmux import building, options, script
 from tmux_mcp.backends.tmux.asking import ask_in_popup
@@ -117,6 +118,11 @@ class TmuxBackend:
     async def foreground(self, pane: Pane, *, quick: bool = False) -> Foreground | None:
         return await self._host.foreground(pane, quick=quick)
 
+    def processor_times(self, foreground: Foreground) -> list[int] | None:
+        if not (self._host.is_local and sys.platform == "linux"):
+            return None
+        return processor_times(each.pid for each in (foreground.root, *foreground.processes))
+
     async def hosts_us(self, pane: Pane) -> bool:
         return await self._host.runs_us(pane, self._batch)
 
@@ -128,6 +134,12 @@ class TmuxBackend:
         if isinstance(result, TmuxMcpError):
             raise result
         return result
+
+    async def paste_unseen(self, pane_id: str, data: bytes) -> None:
+        if self._connected and not (paste := Paste({pane_id: data}, self._connected.version)).needs_streams:
+            paste.check(await self._alone(paste.commands_without_screens, paste.then))
+        else:
+            await self.paste(pane_id, data)
 
     async def paste_many(self, inputs: Mapping[str, bytes]) -> dict[str, Screen | TmuxMcpError]:
         paste = Paste(inputs, (self._connected or await self._call(lambda server: server)).version)

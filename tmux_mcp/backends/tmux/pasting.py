@@ -15,6 +15,8 @@ from tmux_mcp.store.scratch import Scratch
 if TYPE_CHECKING:
     from tmux_mcp.backends.tmux.server import TmuxServer
 
+_READINESS = "#{pane_id} #{pane_dead} #{pane_input_off}"
+
 
 class Paste:
     """The batch that takes each pane's screen and then gives it its input."""
@@ -25,11 +27,9 @@ class Paste:
         self._pane_ids = list(inputs)
         # No argument can carry the NUL that C-Space sends.
         self._streamed = {name: data for data, name in buffers.items() if b"\0" in data}
-        stores: list[script.Command] = [
+        self._stores: list[script.Command] = [
             ["set-buffer", "-b", name, "--", data] for data, name in buffers.items() if name not in self._streamed
         ]
-        self._stores = len(stores)
-        self.commands = [*stores, *screens_commands(self._pane_ids, ANCHOR_ROWS)]
         self.then: list[script.Command] = []
         for pane_id, data in inputs.items():
             each = (
@@ -44,6 +44,16 @@ class Paste:
         """Whether the batch is not enough, and only `run` will do."""
         return bool(self._streamed)
 
+    @property
+    def commands(self) -> list[script.Command]:
+        """`outcomes` reads their answers."""
+        return [*self._stores, *screens_commands(self._pane_ids, ANCHOR_ROWS)]
+
+    @property
+    def commands_without_screens(self) -> list[script.Command]:
+        """`check` reads their answers."""
+        return [*self._stores, *(["display-message", "-p", "-t", each, _READINESS] for each in self._pane_ids)]
+
     def run(self, server: "TmuxServer") -> dict[str, Screen | TmuxMcpError]:
         for name, data in self._streamed.items():
             server.stream("load-buffer", "-b", name, "-", data=data)
@@ -55,8 +65,18 @@ class Paste:
             raise
 
     def outcomes(self, outputs: list[str]) -> dict[str, Screen | TmuxMcpError]:
-        screens = {each.pane.id: each for each in parse_screens(outputs[self._stores :], self._pane_ids, ANCHOR_ROWS)}
+        found = parse_screens(outputs[len(self._stores) :], self._pane_ids, ANCHOR_ROWS)
+        screens = {screen.pane.id: screen for screen in found}
         return {pane_id: _outcome(pane_id, screens.get(pane_id)) for pane_id in self._pane_ids}
+
+    def check(self, outputs: list[str]) -> None:
+        """Raises for a pane that did not take its input."""
+        for pane_id, output in zip(self._pane_ids, outputs[len(self._stores) :], strict=True):
+            found, dead, input_off = [*output.split(), "", "", ""][:3]
+            if found != pane_id:
+                raise no_pane(pane_id)
+            if refusal := _refusal(pane_id, dead=dead == "1", input_off=input_off == "1"):
+                raise refusal
 
 
 def paste_many(server: "TmuxServer", scratch: Scratch, inputs: Mapping[str, bytes]) -> dict[str, Screen | TmuxMcpError]:
@@ -74,11 +94,15 @@ def _parts(data: bytes) -> list[tuple[bytes, list[str]]]:
 def _outcome(pane_id: str, before: Screen | None) -> Screen | TmuxMcpError:
     if before is None:
         return no_pane(pane_id)
-    if before.pane.dead:
+    return _refusal(pane_id, dead=before.pane.dead, input_off=before.pane.input_off) or before
+
+
+def _refusal(pane_id: str, *, dead: bool, input_off: bool) -> Refused | None:
+    if dead:
         return dead_pane(pane_id)
-    if before.pane.input_off:
+    if input_off:
         return Refused(
             f"Pane {pane_id} has its input turned off. Nothing was typed. "
             "Use another pane, or ask the person to run `tmux select-pane -e` there."
         )
-    return before
+    return None

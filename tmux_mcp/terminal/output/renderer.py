@@ -8,6 +8,7 @@ from tmux_mcp.terminal.output.redraws import Canvas, Cursor, without_overwritten
 
 _PLAIN_BYTES = bytes(byte for byte in range(256) if not CONTROL.match(chr(byte)))
 _UNFINISHED = re.compile(rf"\x1b(?:\[[0-?]{{0,200}}[ -/]{{0,9}}|{STRING}\x1b?|[ -/]{{0,9}})\Z")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _COLOUR = re.compile(r"\x1b\[[0-9;:]*m")
 _CUT_SHORT = re.compile(rf"\x1b(?:\[[0-?]*+[ -/]*+|(?>{STRING})|[ -/]*+)\x1b\[")
 
@@ -97,7 +98,7 @@ class LineRenderer:
     def _render(self, text: str) -> None:
         if self._hidden:
             return
-        text = (_without_colours(text) if "\x1b" in text else text).replace("\r\n", "\n")
+        text = _with_plain_newlines(_without_colours(text) if "\x1b" in text else text)
         if not _has_controls(text):
             self._write(text)
         elif len(text) < _FLOOD:
@@ -303,6 +304,11 @@ class LineRenderer:
 
 def _ended(text: str) -> str:
     return text if not text or text.endswith("\n") else text + "\n"
+
+
+def _with_plain_newlines(text: str) -> str:
+    """One character is found much faster than two."""
+    return text.replace("\r\n", "\n") if _LONE_RETURN.search(text) else text.replace("\r", "")
 
 
 def _has_controls(text: str) -> bool:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from tmux_mcp.backends.shortcuts import paste_unseen
 from tmux_mcp.errors import Ability, Refused, Step
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.observer import Observer
@@ -42,7 +43,7 @@ class Attempt:
         await self.paste(last_input)
 
     async def paste(self, data: bytes) -> None:
-        await self.term.backend.paste(self.job.pane_id, data)
+        await paste_unseen(self.term.backend, self.job.pane_id, data)
         self.watch.probing(None)
 
     async def expect(self, happened: Callable[[], bool], seconds: float) -> bool:
