@@ -1,6 +1,7 @@
 BIN := $(CURDIR)/.venv/bin
 TOOLS := $(CURDIR)/.tools
-PEER := libtmux-mcp==0.1.0a22
+LIBTMUX_MCP := $(TOOLS)/libtmux-mcp-0.1.0a22/bin/libtmux-mcp
+MCP_TMUX := $(TOOLS)/mcp-tmux-0.3.1/bin/mcp-tmux
 
 .PHONY: demo picture test lint bench shells soak bundle docs constraints
 
@@ -25,10 +26,11 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/ready $(TOOLS)/peer/bin/libtmux-mcp
+bench: .venv/ready $(LIBTMUX_MCP) $(MCP_TMUX)
 	@scripts/install-programs tmux zsh fish ssh sshd sqlite3 gdb
-	$(BIN)/python -m benchmarks.compare $(TOOLS)/peer/bin/libtmux-mcp $(CHART)
-	$(BIN)/python -m benchmarks.load $(TOOLS)/peer/bin/libtmux-mcp
+	$(BIN)/python -m benchmarks.compare $(LIBTMUX_MCP) $(MCP_TMUX) $(CHART)
+	$(BIN)/python -m benchmarks.jobs $(LIBTMUX_MCP)
+	$(BIN)/python -m benchmarks.load $(LIBTMUX_MCP)
 	$(BIN)/python -m benchmarks.policy
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.remote
@@ -59,6 +61,8 @@ constraints: .venv/ready
 	@scripts/make-venv
 	@touch $@
 
-$(TOOLS)/peer/bin/libtmux-mcp: | .venv/ready
-	$(BIN)/uv venv -q --clear --python $(BIN)/python $(TOOLS)/peer
-	$(BIN)/uv pip install -q --compile-bytecode --python $(TOOLS)/peer/bin/python '$(PEER)'
+$(LIBTMUX_MCP): PEER = libtmux-mcp==0.1.0a22
+$(MCP_TMUX): PEER = mcp-tmux==0.3.1
+$(LIBTMUX_MCP) $(MCP_TMUX): | .venv/ready
+	$(BIN)/uv venv -q --clear --python $(BIN)/python $(dir $(@D))
+	$(BIN)/uv pip install -q --compile-bytecode --python $(@D)/python '$(PEER)'

@@ -16,7 +16,7 @@ def chart(rows: Mapping[str, Sequence[float]]) -> str:
         _bar(_LABELS + 60, 13, 13, _OURS, "tmux-mcp"),
         _bar(_LABELS + 170, 13, 13, _THEIRS, "libtmux-mcp"),
     ]
-    for number, (work, (us, them, _)) in enumerate(rows.items()):
+    for number, (work, (us, them, *_)) in enumerate(rows.items()):
         top, longest = _TOP + number * _ROW, max(us, them)
         parts += [
             _text(12, top + 19, work.replace("`", "")),

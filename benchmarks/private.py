@@ -32,6 +32,7 @@ class PrivateTmux:
             "CMUX_SOCKET_PATH": str(self.home / "cmux"),
             "WEZTERM_UNIX_SOCKET": str(self.home / "wezterm"),
             "LIBTMUX_SOCKET": "private",
+            "MCP_TMUX_CONFIG": str(self.home / "mcp-tmux.toml"),
             "PYTHONWARNINGS": "ignore",
             "FASTMCP_LOG_LEVEL": "ERROR",
             "FASTMCP_SHOW_SERVER_BANNER": "false",
@@ -70,6 +71,7 @@ def private_tmux() -> Iterator[PrivateTmux]:
     with tempfile.TemporaryDirectory(prefix="tm", dir="/tmp", ignore_cleanup_errors=True) as folder:
         tmux = PrivateTmux(Path(folder))
         (tmux.home / ".tmux.conf").write_text("set -g default-command 'exec bash'\n")
+        (tmux.home / "mcp-tmux.toml").write_text("defaults.socket_name = 'private'\n")
         (tmux.home / "tmp").mkdir()
         (tmux.home / ".bashrc").write_text("PS1='$ '\n")
         try:

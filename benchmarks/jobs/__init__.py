@@ -1,0 +1,1 @@
+"""Whole jobs, as an agent does them through each way to tmux."""
