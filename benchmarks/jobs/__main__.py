@@ -64,8 +64,10 @@ async def done_by(kind: type[Agent], server: str | None, job) -> tuple[Agent, fl
     """In a new tmux, at a fresh prompt, with a server that has answered no call yet."""
     with private_tmux() as tmux:
         project.lay_out(tmux.home)
-        (pane,) = tmux.new_panes(1)
-        tmux("send-keys", "-t", pane, "C-l", ";", "clear-history", "-t", pane)
+        pane = tmux("new-session", "-dP", "-F", "#{pane_id}")
+        with anyio.fail_after(60):
+            while tmux("capture-pane", "-p", "-t", pane) != "$":
+                await anyio.sleep(0.01)
         async with AsyncExitStack() as stack:
             agent = kind(pane, await stack.enter_async_context(tmux.client(server)) if server else tmux)
             began = time.perf_counter()

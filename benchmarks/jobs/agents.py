@@ -26,10 +26,10 @@ class Agent:
     def size(self) -> int:
         return sum(len(f"{request}{reply}".encode()) for request, reply in self.exchanges)
 
-    async def _until(self, text: str, read: Callable[[], Awaitable[str]], seen: str = "") -> str:
-        while text not in seen:
+    async def _up_to(self, prompt: str, read: Callable[[], Awaitable[str]], seen: str = "") -> str:
+        while not seen.rstrip().endswith(prompt):
             await anyio.sleep(0.2)
-            seen += await read()
+            seen = await read()
         return seen
 
 
@@ -80,12 +80,12 @@ class LibtmuxMcp(_ThroughMcp):
 
     async def start(self, command: str, ready: str) -> str:
         await self._call("send_keys", pane_id=self.pane, keys=command)
-        return await self._call("wait_for_text", pane_id=self.pane, patterns=[ready])
+        return await self._wait(ready)
 
     async def restart(self, command: str, ready: str) -> str:
         keys = [{"keys": "C-c", "enter": False}, {"keys": f"clear; {command}"}]
         await self._call("send_keys_batch", operations=[{"pane_id": self.pane, **each} for each in keys])
-        return await self._call("wait_for_text", pane_id=self.pane, patterns=[ready])
+        return await self._wait(ready)
 
     async def news(self) -> str:
         return await self._call("capture_pane", pane_id=self.pane)
@@ -96,7 +96,13 @@ class LibtmuxMcp(_ThroughMcp):
     async def answer(self, line: str, prompt: str) -> str:
         """`wait_for_text` misses an answer that comes before the call, and `capture_since` has a long cursor."""
         await self._call("send_keys", pane_id=self.pane, keys=line)
-        return await self._until(prompt, lambda: self._call("capture_pane", pane_id=self.pane, max_lines=8))
+        return await self._up_to(prompt, lambda: self._call("capture_pane", pane_id=self.pane, max_lines=8))
+
+    async def _wait(self, text: str) -> str:
+        """Text that comes before the call is reported only once the time is up, so that is kept short."""
+        while text not in (seen := await self._call("wait_for_text", pane_id=self.pane, patterns=[text], timeout=1)):
+            pass
+        return seen
 
 
 class PlainTmux(Agent):
@@ -126,7 +132,9 @@ class PlainTmux(Agent):
         return await self.start(command, prompt)
 
     async def answer(self, line: str, prompt: str) -> str:
-        return await self._shell(f"{self._send(line)}; sleep .2; {self._capture}|grep .|tail -8")
+        read = f"{self._capture}|grep .|tail -8"
+        seen = await self._shell(f"{self._send(line)}; sleep .2; {read}")
+        return await self._up_to(prompt, lambda: self._shell(read), seen)
 
     def _send(self, line: str) -> str:
         return f"tmux send-keys -t {self.pane} {shlex.quote(line)} Enter"
