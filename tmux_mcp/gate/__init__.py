@@ -12,7 +12,7 @@ import anyio
 from tmux_mcp.backends.descriptors import shortage_explained
 from tmux_mcp.compat.advice import family_of, tool_names
 from tmux_mcp.errors import BackendFailure, BadInput, TmuxMcpError, ToolNames
-from tmux_mcp.gate.finish import classify_meanwhile, clearing_denied_line, errors_worded, finished
+from tmux_mcp.gate.finish import clearing_denied_line, errors_worded, finished
 from tmux_mcp.gate.resolve import resolve
 from tmux_mcp.gate.restarts import Restarts
 from tmux_mcp.model import Answer
@@ -73,7 +73,6 @@ class Gate:
             tool = self.find(name)
             async with self.restarts.checking(term, caller.name, tool, raw) as ids:
                 args = await tool.parse(term, raw)
-                classify_meanwhile(args)
                 return finished(ids.replied(await tool.run(term, args)), args)
         raise BackendFailure(f"{name} ran out of time. Look at the pane before you repeat any input.")
 

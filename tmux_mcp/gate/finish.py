@@ -1,10 +1,8 @@
 """Finishes a call: masks its reply, words its error, and clears a line that was denied."""
 
-import asyncio
 import json
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from functools import lru_cache
 
 from tmux_mcp.errors import Denied, TmuxMcpError, ToolNames
 from tmux_mcp.model import Mask, Report, masked
@@ -56,13 +54,6 @@ async def _clear(term: Terminal, pane_id: str) -> bool:
     return False
 
 
-def classify_meanwhile(args: Args) -> None:
-    """Has the class for the reply worked out while the call first waits, and not once the command has ended."""
-    if args.scripts:
-        asyncio.get_running_loop().call_soon(_class_of, args.scripts, "")
-
-
-@lru_cache(maxsize=1)
 def _class_of(scripts: tuple[str, ...], shell: str) -> str:
     from tmux_mcp.policy.commands.classifier import classify, classify_input  # loaded when first needed
 
