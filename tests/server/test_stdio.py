@@ -1,11 +1,13 @@
 """The server as its own process."""
 
+import fcntl
 import json
 import os
 import shlex
 import signal
 import subprocess
 import sys
+import termios
 
 import pytest
 
@@ -87,3 +89,28 @@ def test_the_variables_name_the_agents_pane_on_their_own_server_only(tmux, pane,
     inside = {"TMUX": f"{tmux.socket}{'' if same_server else '-other'},1,0", "TMUX_PANE": pane}
     with over_stdio(*tmux.flags, env=inside) as agent:
         assert agent.attempt("tmux_send_keys", pane_id=pane, keys="true").is_error == same_server
+
+
+def test_replies_stay_whole_for_a_client_that_reads_late_and_sends_nonsense(tmux):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    messages = [
+        {"id": 0, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        *({"id": number, "method": "tools/list"} for number in range(1, 21)),  # more than a pipe holds
+        {"method": "notifications/cancelled", "params": {"requestId": 9}},
+        {"id": "bad", "method": 5},
+        {"id": "last", "method": "ping"},
+    ]
+    text = "not JSON\n\n" + "".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages)
+    with subprocess.Popen([*SERVER, *tmux.flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+        server.stdin.write(text)
+        server.stdin.flush()
+        until(lambda: int.from_bytes(fcntl.ioctl(server.stdout, termios.FIONREAD, bytes(4)), sys.byteorder) > 15_000)
+        replies, awaited = {}, {*range(21), "bad", "last"} - {9}
+        while awaited - replies.keys():
+            reply = json.loads(server.stdout.readline())
+            replies[reply["id"]] = reply
+        server.stdin.close()
+        server.stdout.read()
+    assert "error" in replies["bad"] and replies[20]["result"] == replies[1]["result"]
+    assert server.returncode == 0

@@ -11,6 +11,7 @@ from tests.support.tmux import BINARY, until
 from tmux_mcp.backends.tmux import script, server
 from tmux_mcp.cli.build import build_gate
 from tmux_mcp.cli.settings import Settings
+from tmux_mcp.errors import TmuxMcpError
 
 shares_one_tmux = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
 
@@ -111,3 +112,16 @@ def test_many_screens_at_once_equal_each_alone(gate, agent, tmux):
     backend = gate.terminal.backend
     together = agent.portal.call(backend.look_at_many, [*panes, "%99"], 20)
     assert together == [agent.portal.call(backend.look, pane, 20) for pane in panes]
+
+
+def test_a_paste_that_takes_no_screen_still_tells_a_dead_or_missing_pane(gate, agent, tmux, pane):
+    tmux("set", "-g", "remain-on-exit", "on")
+    dead, paste = tmux.start("true"), gate.terminal.backend.paste_unseen
+    until(lambda: tmux.get(dead, "pane_dead") == "1")
+    agent.portal.call(paste, pane, b"a")
+    agent.portal.call(paste, pane, "é".encode())
+    tmux.shows(pane, "aé")
+    for target, cause in ((dead, "is dead"), ("%99", "not found")):
+        with pytest.raises(TmuxMcpError, match=cause):
+            agent.portal.call(paste, target, b"x")
+    assert tmux("list-buffers") == ""

@@ -43,6 +43,24 @@ def test_an_observation_from_before_the_keys_is_not_confirmed(gate, agent, tmux,
         assert call(observer.observe).screen.lines == [f"{PROMPT} echo half"]
 
 
+@needs_proc
+def test_a_pane_is_looked_at_again_only_once_its_programs_have_run(gate, agent, tmux, home, monkeypatch):
+    os.mkfifo(home / "go")
+    pane = tmux.start("exec bash -c 'read x <go; read -s x'")
+    call, watch, backend = agent.portal.call, gate.terminal.watch(pane), gate.terminal.backend
+    call(watch.follow)
+    observer, looks, foreground = Observer(gate.terminal, watch), [], backend.foreground
+    monkeypatch.setattr(backend, "foreground", lambda *given: looks.append(given) or foreground(*given))
+
+    def needs_no_look():
+        looks.clear()
+        return call(observer.observe).foreground.echo and not looks
+
+    until(needs_no_look)
+    (home / "go").write_text("\n")  # nothing is printed, and no process begins
+    until(lambda: not call(observer.observe).foreground.echo, seconds=timing.SCREEN_LIFETIME / 2)
+
+
 HELD = "echo a; until [ -e go ]; do sleep .02; done; echo ERROR; (exit 4)"
 
 
