@@ -5,6 +5,7 @@ import re
 import signal
 import socket
 import threading
+import time
 
 import anyio
 import pytest
@@ -151,6 +152,25 @@ def test_a_stopped_server_never_runs_what_timed_out(batch, tmux, pane, monkeypat
     finally:
         os.kill(pid, signal.SIGCONT)
     assert [tmux.get(pane, "@typed") for _ in range(2)] == ["", ""]
+
+
+def test_a_busy_event_loop_is_not_taken_for_a_hung_tmux(connection, tmux, monkeypatch):
+    monkeypatch.setattr(server, "DEADLINE", 0.1)
+
+    async def hold_up_the_loop():
+        while True:
+            time.sleep(0.15)
+            tmux("list-sessions")  # so it has had time to answer
+            await anyio.sleep(0)
+
+    async def ask():
+        async with anyio.create_task_group() as group:
+            group.start_soon(hold_up_the_loop)
+            answer = await connection.batch_async([["display-message", "-p", "here"]])
+            group.cancel_scope.cancel()
+        return answer
+
+    assert anyio.run(ask) == ["here\n"]
 
 
 @pytest.mark.parametrize("answer", [b"", b"HTTP/1.1 400 Bad Request\r\n\r\n", bytes(40)])

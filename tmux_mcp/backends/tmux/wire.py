@@ -66,14 +66,18 @@ class Exchange:
         self._streams: dict[bytes, bytearray] = {}  # where each one's writes go
         self._files: dict[bytes, bytes] = {}  # the paths of those that are files
         self._was_asked = self._is_over = False
+        self._moved_at = time.monotonic()
 
     def run(self, seconds: float) -> tuple[str, str] | None:
-        """Its stdout and stderr, or TimeoutError. None if tmux never asked for the script."""
-        give_up, poll = time.monotonic() + seconds, select.poll()
+        """Its stdout and stderr, or TimeoutError once tmux has been silent for that long.
+
+        None if tmux never asked for the script.
+        """
+        poll = select.poll()
         self._send()
         while not self._is_over:
             poll.register(self._link, select.POLLIN | (select.POLLOUT if self._unsent else 0))
-            if not poll.poll(max(give_up - time.monotonic(), 0) * 1000):
+            if not poll.poll(seconds * 1000):
                 raise TimeoutError
             self._advance()
         return self._answer()
@@ -82,6 +86,7 @@ class Exchange:
         """The same, on the event loop. Callbacks do the work, so the task wakes only once."""
         loop, descriptor = asyncio.get_running_loop(), self._link.fileno()
         over, awaits_room = asyncio.Event(), False
+        timer = loop.call_later(seconds, lambda: check_silence())
 
         def advance() -> None:
             nonlocal awaits_room
@@ -92,10 +97,18 @@ class Exchange:
             if self._is_over:
                 over.set()
 
-        self._send()
-        loop.add_reader(descriptor, advance)
-        timer = loop.call_later(seconds, over.set)
+        def check_silence() -> None:
+            nonlocal timer
+            advance()  # it may be our own loop that was held up
+            left = self._moved_at + seconds - time.monotonic()
+            if left > 0:
+                timer = loop.call_later(left, check_silence)
+            else:
+                over.set()
+
         try:
+            self._send()
+            loop.add_reader(descriptor, advance)
             advance()
             await over.wait()
         finally:
@@ -121,6 +134,7 @@ class Exchange:
     def _send(self) -> None:
         try:
             del self._unsent[: self._link.send(self._unsent)]
+            self._moved_at = time.monotonic()
         except BlockingIOError:
             pass
         except OSError:  # tmux has hung up, which the next read finds
@@ -135,7 +149,7 @@ class Exchange:
             data = b""
         if not data:
             self._end(b"server exited unexpectedly")
-        received, at = self._received + data, 0
+        received, at, self._moved_at = self._received + data, 0, time.monotonic()
         while not self._is_over and len(received) - at >= _HEADER.size:
             kind, length, _, _ = _HEADER.unpack_from(received, at)
             if not 0 <= length - _HEADER.size <= _LONGEST_BODY:
