@@ -35,6 +35,10 @@ class Onlookers:
             while self._clients[-1].poll() is None and len(self._attached()) < len(self._clients):
                 pass
 
+    def watch(self, session: str) -> None:
+        for client in self._tmux("list-clients", "-F", "#{client_name}").split():
+            self._tmux("switch-client", "-c", client, "-t", f"={session}")
+
     def are_there(self) -> bool:
         return sorted(self._attached()) == sorted(self.kinds)
 

@@ -59,9 +59,11 @@ class World:
             time.sleep(0.01)
         self._tmux_pid = self.tmux("display-message", "-p", "#{pid}")
         self.tmux("set", "-g", "remain-on-exit", "on")
+        # Before there is a pane to type in: up to 3.6a, any notice to a control client that is attaching crashes tmux.
+        self.onlookers.attach("anchor")
         for session in self.sessions:
             self._open(session)
-        self.onlookers.attach(SHARED_SHELLS[0])
+        self.onlookers.watch(SHARED_SHELLS[0])
 
     def harmed(self, session: str, since: float, until: float | None = None) -> bool:
         return any(start <= (until or time.monotonic()) and since <= end for start, end in self._harm[session])
@@ -80,6 +82,7 @@ class World:
     def check_tmux(self) -> None:
         if self.tmux("display-message", "-p", "#{pid}") != self._tmux_pid:
             self.faults.append("tmux crashed")
+            self.build()
         elif not self.onlookers.are_there():
             self.faults.append("the attached clients are not those that attached")
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.agent import over_stdio
 from tests.support.tmux import PROMPT, until
 
 BEFORE_AND_AFTER_HOOKS = pytest.mark.parametrize("is_hooked", [False, True], ids=["first", "hooked"])
@@ -30,6 +31,17 @@ def test_an_unfinished_command_under_any_prompt(agent, tmux, home, set_up, name,
     tmux.type(pane, "echo $((6*7))")
     tmux.shows(pane, "\n42\n")
     assert (home / "x").exists()
+
+
+def test_a_command_whose_end_was_overwritten_is_not_taken_for_unfinished(agent, tmux, pane):
+    """bash counts a line from the row's start. When it seems to fill the row, the output begins on its last part."""
+    tmux.type(pane, "PS1='$ '")
+    tmux.shows(pane, "\n$")
+    agent.run(pane, "printf before")
+    agent.run(pane, f": {'x' * 39}; echo output; printf after; (exit 0)")
+    assert "(exit 0)" not in tmux.screen(pane)
+    with over_stdio(*tmux.flags) as newcomer:
+        assert newcomer.run(pane, "echo hi").result == (0, "hi")
 
 
 @BEFORE_AND_AFTER_HOOKS

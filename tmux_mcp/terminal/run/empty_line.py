@@ -87,7 +87,9 @@ class EmptyLine:
         is_known = watch.empty_prompts.get(left) == self._right and left != "> "
         if (is_known or answers.wait_unseen(left, watch.empty_prompts)) and not self._may_have_editor:
             return Clearance(KILL_LINE)  # keys that were typed during the last command wait unseen
-        if not (prompt or is_known):
+        # Output that has overwritten the end of a command makes it look unfinished, so ask any hooks first.
+        can_ask = self._may_have_hooks and state.shell and not unfinished.shows_continuation(self._observation.view)
+        if not (prompt or is_known or can_ask):
             self._refuse_unfinished_command(vouched)
         if prompts.has_text_after_prompt(left) and left[-1].isalnum():
             raise half_typed(watch.pane_id, left + self._right)
