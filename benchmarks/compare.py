@@ -91,6 +91,7 @@ async def waits(tmux: PrivateTmux, clients: Clients) -> list[float]:
         partial(latency, first, lambda word: ours("tmux_wait", pane_id=first, pattern=word)),
         partial(latency, second, lambda word: libtmux("wait_for_text", pane_id=second, patterns=[word])),
         partial(latency, third, lambda word: fastest("tmux_wait_for_text", target_pane=third, pattern=word, **OFTEN)),
+        rounds=30,
     )
 
 
@@ -127,13 +128,14 @@ def row(work: str, figures: list[float], unit: str) -> str:
 
 
 async def compare(tmux: PrivateTmux, libtmux_mcp: str, mcp_tmux: str, chart_path: str | None = None) -> None:
-    async with tmux.client() as ours, tmux.client(libtmux_mcp) as libtmux, tmux.client(mcp_tmux) as fastest:
+    hushed = "/bin/sh", "-c", 'exec "$0" 2>/dev/null', mcp_tmux  # it logs every request
+    async with tmux.client() as ours, tmux.client(libtmux_mcp) as libtmux, tmux.client(*hushed) as fastest:
         clients = Clients(ours, libtmux, fastest)
         sizes = [await list_size(client) for client in clients]
         rows, (empty_call, bare_call) = await single_calls(tmux, clients)
         rows["Text appears, and the wait returns"] = await waits(tmux, clients)
         rows[f"Search {SEARCHED_PANES} panes"] = await searches(tmux, clients)
-    commands = [OUR_SERVER], [libtmux_mcp], [mcp_tmux], EMPTY_SERVER
+    commands = [OUR_SERVER], [libtmux_mcp], hushed, EMPTY_SERVER
     *starts, empty_start = await medians(*(partial(start, tmux, *each) for each in commands), rounds=9, warm_up=1)
     rows["Start, to the first `tools/list`"] = starts
     print(f"{tmux('-V')}, Python {platform.python_version()}, {os.cpu_count()} cores; medians of {ROUNDS}\n")

@@ -51,18 +51,23 @@ async def unwatched_flood(tmux: PrivateTmux, pane: str, size: int) -> None:
 
 
 async def floods(tmux: PrivateTmux) -> None:
-    watched, unwatched = tmux.new_panes(2)
+    watched, unwatched, piped = tmux.new_panes(3)
+    tmux("pipe-pane", "-t", piped, "cat >/dev/null")
     async with tmux.client_with_pid() as (client, pid):
         await client.list_tools()
         await call(client, "tmux_run_command", pane_id=watched, command="true")
         before = megabytes(pid, "VmRSS")
-        print("\n| Output | Unwatched | Through `tmux_run_command` | Slowdown |\n|---|---|---|---|")
+        print(
+            "\n| Output | Unwatched | Through `tmux_run_command` | Slowdown | That of a bare pipe |\n|---|---|---|---|---|"
+        )
         times = []
         for size, rounds in ((10, 7), (100, 3)):
             works = partial(unwatched_flood, tmux, unwatched, size), partial(watched_flood, client, watched, size)
-            free, ours = await medians(*works, rounds=rounds, warm_up=0)
+            free, ours, bare = await medians(
+                *works, partial(unwatched_flood, tmux, piped, size), rounds=rounds, warm_up=0
+            )
             times.append(ours)
-            print(f"| {size} MB | {free / 1000:.2f} s | {ours / 1000:.2f} s | {ours / free:.2f} |")
+            print(f"| {size} MB | {free / 1000:.2f} s | {ours / 1000:.2f} s | {ours / free:.2f} | {bare / free:.2f} |")
         print(f"\nTen times the output takes {times[1] / times[0]:.1f} times as long.")
         print(f"Memory: {before:.0f} MB before, and {megabytes(pid, 'VmHWM'):.0f} MB at the peak.")
 

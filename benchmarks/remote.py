@@ -19,12 +19,15 @@ async def compare(tmux: PrivateTmux, config: str) -> None:
     async with tmux.client() as local, tmux.client(OUR_SERVER, *over_ssh) as remote:
         for client, pane in ((local, near), (remote, far)):
             await call(client, "tmux_run_command", pane_id=pane, command="seq 100")
+        remote_times = []
         for work, (tool, arguments) in works.items():
             here, there = await medians(
                 lambda tool=tool, arguments=arguments: call(local, tool, pane_id=near, **arguments),
                 lambda tool=tool, arguments=arguments: call(remote, tool, pane_id=far, **arguments),
             )
             print(f"| {work} | {here:.1f} ms | {there:.1f} ms | {there / here:.1f} |")
+            remote_times.append(there)
+    print(f"\nOver ssh, sending keys takes {remote_times[1] / remote_times[0]:.1f} times as long as a capture.")
 
 
 if __name__ == "__main__":
