@@ -57,9 +57,8 @@ async def floods(tmux: PrivateTmux) -> None:
         await client.list_tools()
         await call(client, "tmux_run_command", pane_id=watched, command="true")
         before = megabytes(pid, "VmRSS")
-        print(
-            "\n| Output | Unwatched | Through `tmux_run_command` | Slowdown | That of a bare pipe |\n|---|---|---|---|---|"
-        )
+        print("\n| Output | Unwatched | Through `tmux_run_command` | Slowdown | That of a bare pipe |")
+        print("|---|---|---|---|---|")
         times = []
         for size, rounds in ((10, 7), (100, 3)):
             works = partial(unwatched_flood, tmux, unwatched, size), partial(watched_flood, client, watched, size)
