@@ -125,3 +125,10 @@ def test_a_paste_that_takes_no_screen_still_tells_a_dead_or_missing_pane(gate, a
         with pytest.raises(TmuxMcpError, match=cause):
             agent.portal.call(paste, target, b"x")
     assert tmux("list-buffers") == ""
+
+
+def test_a_look_at_what_is_missing_leaves_tmux_running(agent, tmux, pane):
+    """Run it with TEST_TMUX on 3.2a too."""
+    assert "not found" in agent.error("tmux_capture_pane", pane_id="%99")
+    assert "not found" in agent.error("tmux_capture_pane", session_name="missing")
+    assert tmux.sessions() == ["work"]

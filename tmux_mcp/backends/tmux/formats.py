@@ -105,7 +105,8 @@ PANE = RecordFormat(
     server_started=("start_time", int),
     mouse=("mouse_any_flag} #{mouse_sgr_flag} #{mouse_utf8_flag", _mouse),
     visible=("window_active_clients} #{window_zoomed_flag} #{pane_active", _is_visible),
-    window_activity=("window_activity", lambda value: int(value or 0)),
+    # tmux 3.2a crashes when asked for a time of something that is not there.
+    window_activity=("?window_id,#{window_activity},", lambda value: int(value or 0)),
 )
 
 PANE_SIZE = RecordFormat(
