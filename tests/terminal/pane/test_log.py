@@ -24,7 +24,7 @@ def test_an_option_that_names_some_other_folder_is_not_taken_for_a_log(agent, tm
 def test_a_wait_finds_its_text_in_a_frame_that_was_replaced_at_once(agent, pane):
     job = agent.run(pane, r"printf '\033[H\033[2Jready\n\033[H\033[2Jnext\n'; sleep 99", wait_for="next").job
     reply = agent("tmux_wait", job=job, pattern="ready")
-    assert (reply.status, reply.text, reply.facts["dropped_frames"]) == ("matched", "next", "1")
+    assert (reply.status, reply.text, reply.facts["dropped_frames"]) == ("matched", "[matched] ready\nnext", "1")
 
 
 def test_a_frame_is_given_whole_after_an_earlier_one_was_reported(agent, pane, home):
