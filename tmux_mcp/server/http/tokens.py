@@ -14,6 +14,16 @@ HOW_TO_MAKE_ONE = "`openssl rand -hex 32` makes a good one."
 
 _PLAIN, _NAMED = "TMUX_MCP_TOKEN", "TMUX_MCP_TOKENS"
 _PLAIN_NAME = "default"
+_NAME = r"[\w.@-]{1,64}"
+_QUOTE = "[\"'`\u2018\u2019\u201c\u201d]"
+# Each would start a server that turns away the token which its owner believes it has.
+_SLIPS = {
+    r"[\x00-\x1f\x7f]": "holds a control character, which no header can carry. Remove it, and part entries by commas",
+    r"[\xa0\u200b-\u200f\u2060\ufeff]": "holds an invisible character, as copied text can. Type it again",
+    rf"^{_QUOTE}.*{_QUOTE};?$": "is in quotes, which would be part of the token. Remove them",
+    r"(?i)^bearer\s": "starts with Bearer, which belongs in the client's header only. Remove that word",
+}
+_SEVERAL = re.compile(rf"[;|&:\s]{_NAME}\s*=\s*[^=]|;$")
 
 
 class Tokens:
@@ -29,8 +39,9 @@ class Tokens:
         """Removes the variables, so that no program we start inherits them."""
         by_name: dict[str, str] = {}
         for place, name, token in _entries(environ.pop(_PLAIN, "").strip(), environ.pop(_NAMED, "")):
-            if re.search(r"[\x00-\x1f\x7f]", token):
-                raise BadInput(f"{place} holds a control character, which no header can carry. Remove it.")
+            for pattern, slip in _SLIPS.items():
+                if re.search(pattern, token):
+                    raise BadInput(f"{place} {slip}.")
             if name in by_name or token in by_name.values():
                 repeated = "name" if name in by_name else "token"
                 raise BadInput(f"{place} repeats an earlier {repeated}. Give each caller a name and token of its own.")
@@ -51,14 +62,20 @@ class Tokens:
 
 
 def _entries(plain: str, named: str) -> Iterator[tuple[str, str, str]]:
+    if re.match(rf"{_NAME}=[^=].*[,;]\s*{_NAME}=[^=]", plain):
+        raise BadInput(f"{_PLAIN} holds one token, and this looks like several with names. Put them in {_NAMED}.")
+    if re.match(rf"\s*{_QUOTE}", named):
+        raise BadInput(f"{_NAMED} is in quotes, which no shell has taken off. Remove them.")
     if plain:
         yield _PLAIN, _PLAIN_NAME, plain
     for number, entry in enumerate(filter(str.strip, named.split(",")), 1):
         place = f"Entry {number} of {_NAMED}"
         name, _, token = map(str.strip, entry.partition("="))
         # A bare token that ends in == must not be taken for a name, as names are logged.
-        if not (re.fullmatch(r"[\w.@-]{1,64}", name) and token.strip("=")):
+        if not (re.fullmatch(_NAME, name) and token.strip("=")):
             raise BadInput(f"{place} is not NAME=TOKEN. Write it so, with a name of letters, digits and . @ - _")
+        if _SEVERAL.search(token):
+            raise BadInput(f"{place} has a semicolon or another separator. Part the entries by commas only.")
         yield place, name, token
 
 
