@@ -40,6 +40,7 @@ class Answer(StrEnum):
     """A person's answer to a request for approval."""
 
     YES = "yes"
+    SESSION = "session"  # yes, and to the same again for as long as this client's session lasts
     NO = "no"
     SILENCE = "silence"
 
@@ -286,6 +287,7 @@ class Foreground:
     polling: bool = False  # someone waits in select or poll, perhaps on the terminal
     shares_files: bool = False  # the leader can open our private files
     wakeups: int | None = field(default=None, compare=False)  # of a line editor, if known: each key adds to them
+    has_background: bool = field(default=False, compare=False)  # other processes on the terminal, running or stopped
 
     @property
     def hides_input(self) -> bool:

@@ -51,7 +51,8 @@ def inspect(pane: Pane, table: ProcessTable, *, our_own: bool, quick: bool = Fal
 
     A quick look skips the process table, and takes the pane's word for what runs there.
     """
-    root, group = in_foreground(pane, None if quick else table.on_terminal(pane.pid, pane.tty))
+    entries = None if quick else table.on_terminal(pane.pid, pane.tty)
+    root, group = in_foreground(pane, entries)
     if root is None or pane.dead:
         return None
     try:
@@ -77,6 +78,7 @@ def inspect(pane: Pane, table: ProcessTable, *, our_own: bool, quick: bool = Fal
         polling=not quick and any(table.is_polling(process.pid) for process in group),
         shares_files=not quick and table.shares_files(group[0].pid),
         wakeups=None if quick or "icanon" in modes else table.wakeups(group[0].pid),
+        has_background=has_background(pane, entries),
     )
 
 
@@ -120,6 +122,10 @@ def last_used(pane: Pane) -> int | None:
     used = int(max(device.st_mtime, device.st_atime)) if device else None
     is_same_step = used and used // _DEVICE_TIME_STEP == pane.window_activity // _DEVICE_TIME_STEP
     return max(used, pane.window_activity) if used and is_same_step else used
+
+
+def has_background(pane: Pane, entries: list[Entry] | None) -> bool:
+    return any(each.process.pid != pane.pid and each.group != each.foreground_group for each in entries or ())
 
 
 def _has_blocked_reader(descriptor: int) -> bool:

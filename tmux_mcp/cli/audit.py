@@ -14,9 +14,10 @@ import click
 from tmux_mcp.cli.settings import Settings, with_settings
 from tmux_mcp.errors import NotFound, StoreFailure
 from tmux_mcp.model import printable
-from tmux_mcp.policy.audit import generations
+from tmux_mcp.policy.audit import AuditLog, generations
 
 _FOLLOW_SECONDS = 0.2
+_OUTCOMES = ("ok", "error", "denied", "asked", "cancelled", "crashed", "interrupted")
 
 
 @click.command()
@@ -25,7 +26,7 @@ _FOLLOW_SECONDS = 0.2
 @click.option("--session", help="Only calls in this session.")
 @click.option("--client", help="Only calls from this client.")
 @click.option("--verdict", type=click.Choice(["allow", "require_approval", "deny"]))
-@click.option("--outcome", type=click.Choice(["ok", "error", "denied", "asked", "cancelled", "crashed"]))
+@click.option("--outcome", type=click.Choice(_OUTCOMES))
 @click.option("-n", "--last", type=click.IntRange(min=0), help="Only this many of the latest calls.")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing calls as they end.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON lines.")
@@ -33,6 +34,7 @@ _FOLLOW_SECONDS = 0.2
 def audit(settings: Settings, last: int | None, follow: bool, as_json: bool, **wanted: str | None) -> None:
     """Show the audit log, oldest call first."""
     path = settings.audit_path or settings.default_audit_path
+    AuditLog(path, state_folder=settings.state_path).recover()
     if not follow and not any(file.exists() for file in generations(path)):
         raise NotFound(f"There is no audit log at {path}. Give the server's --audit or --state-dir.")
     reader = _Reader(path)

@@ -1,6 +1,8 @@
 """The `call` subcommand, which makes one tool call from a shell, through the same gate as the server."""
 
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 import anyio
 import click
@@ -19,6 +21,8 @@ def call(settings: Settings, tool: str, pairs: tuple[str, ...]) -> None:
     """Call one tool and print its reply. Write a list as JSON: keys='["C-c"]'."""
     arguments = read_pairs(pairs)
     gate = build_gate(settings)
+    if gate.guard:  # an approval for the session holds for later calls from the same terminal
+        gate = replace(gate, guard=replace(gate.guard, session=f"terminal:{os.getsid(0)}"))
 
     async def call_once() -> str | bytes:
         try:

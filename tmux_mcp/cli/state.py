@@ -1,6 +1,8 @@
 """Builds the policy layer, which is imported only when it is asked for."""
 
+import os
 import shlex
+import sys
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,7 +12,7 @@ import click
 from tmux_mcp.cli.settings import Settings
 from tmux_mcp.errors import BadInput
 from tmux_mcp.policy.approvals import Requests
-from tmux_mcp.policy.audit import AuditLog, generations
+from tmux_mcp.policy.audit import AuditLog, generations, journal_homes
 from tmux_mcp.policy.counters import Clock, CounterStore, Ledger, SharedCounters
 from tmux_mcp.policy.files.parsing import Offered
 from tmux_mcp.policy.files.source import PolicySource
@@ -31,15 +33,32 @@ def build_guard(settings: Settings, offered: Offered, *, enforcing: bool = True,
     source = PolicySource(settings.policy, offered)
     for warning in source.current().warnings:
         click.echo(f"Warning: {warning}", err=True)
-    audit = AuditLog(settings.audit_path) if enforcing and settings.audit_path else None
+    audit = (
+        AuditLog(settings.audit_path, state_folder=settings.state_path) if enforcing and settings.audit_path else None
+    )
     if audit:
         audit.check()
-    options = f" --state-dir {shlex.quote(str(settings.state_path))}" if settings.state_dir else ""
-    own_files = (*_with_journals(database.path), *generations(settings.audit_path or settings.default_audit_path))
+        audit.recover()
+    # Always given, as the person's shell may have other variables than the server.
+    options = f" --state-dir {shlex.quote(str(settings.state_path))}"
+    log = settings.audit_path or settings.default_audit_path
+    own_files = (*_with_journals(database.path), *generations(log), *journal_homes(log, settings.state_path))
     # A folder that the person also works in cannot be off limits as a whole.
     if not any(folder.is_relative_to(settings.state_path) for folder in (Path.cwd(), Path.home())):
         own_files += (settings.state_path,)
-    return Guard(source, ledger, Requests(database, clock), audit, clock, own_files, options, _job_files(settings))
+    requests = Requests(database, clock)
+    return Guard(source, ledger, requests, audit, clock, own_files, options, _job_files(settings), program=_program())
+
+
+def _program() -> str:
+    """This very copy, which a client may have started from outside the person's PATH."""
+    scripts = Path(sys.executable).parent
+    if os.access(scripts / "tmux-mcp", os.X_OK):
+        return f"{shlex.quote(str(scripts))}/tmux-mcp"
+    started = Path(sys.argv[0]).absolute()
+    if started.name == "tmux-mcp" and os.access(started, os.X_OK):
+        return f"{shlex.quote(str(started.parent))}/tmux-mcp"
+    return shlex.join(["env", f"PYTHONPATH={Path(__file__).parents[2]}", sys.executable, "-P", "-m", "tmux_mcp"])
 
 
 def _job_files(settings: Settings) -> tuple[Path, ...]:

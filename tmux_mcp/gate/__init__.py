@@ -13,9 +13,11 @@ from tmux_mcp.backends.descriptors import shortage_explained
 from tmux_mcp.compat.advice import family_of, tool_names
 from tmux_mcp.errors import BackendFailure, BadInput, TmuxMcpError, ToolNames
 from tmux_mcp.gate.finish import clearing_denied_line, errors_worded, finished
+from tmux_mcp.gate.places import RemoteFolders, TypingWitness
 from tmux_mcp.gate.resolve import resolve
 from tmux_mcp.gate.restarts import Restarts
 from tmux_mcp.model import Answer
+from tmux_mcp.policy.model import Action
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.tool import Png, Tool
 
@@ -46,6 +48,7 @@ class Gate:
     guard: "Guard | None" = None  # None with neither a policy nor an audit log
     other_terminal: Terminal | None = None  # what the borrowed names drive, unless that is tmux
     restarts: Restarts = field(default_factory=Restarts, kw_only=True, compare=False, repr=False)
+    remote_folders: RemoteFolders = field(default_factory=RemoteFolders, kw_only=True, compare=False, repr=False)
 
     def listed(self) -> list[Tool]:
         policy = self.guard and self.guard.policy
@@ -79,20 +82,27 @@ class Gate:
     async def _guarded(
         self, guard: "Guard", term: Terminal, caller: Caller, name: str, raw: dict[str, Any]
     ) -> str | Png:
+        from tmux_mcp.policy.guard import Call  # already loaded, with the guard
+
         with guard.recording(caller.name, name, raw) as entry, shortage_explained():
             term = replace(term, shows_session=guard.policy.shows_session, mask=guard.mask, vet=guard.vetting(entry))
-            tool = self.find(name)
+            tool, known = self.find(name), self.remote_folders
             async with self.restarts.checking(term, caller.name, tool, raw) as ids:
                 try:
-                    action, args = await resolve(term, tool, await tool.parse(term, raw))
+                    action, args = await resolve(term, tool, await tool.parse(term, raw), known)
                 except TmuxMcpError:
                     guard.refuse_outright(entry, name, tool.risk)
                     raise
+
+                async def as_now() -> Action:
+                    return replace((await resolve(term, tool, args, known))[0], arguments=action.arguments)
+
+                witnessed = replace(term, witness=TypingWitness(term, guard, entry, args, known))
+                call = Call(action, partial(tool.run, witnessed, args), as_now)
                 in_terminal: Channel = partial(_ask_in_terminal, term)
                 channels = [caller.ask, in_terminal] if caller.ask else [in_terminal]
                 async with clearing_denied_line(term, action, args):
-                    await guard.admit(entry, caller.id, action, channels, term.deadline)
-                    reply = ids.replied(await tool.run(term, args))
+                    reply = ids.replied(await guard.carry_out(entry, caller.id, call, channels, term.deadline))
                     return finished(reply, args, guard.mask if guard.redacts else None)
 
     def _tool_names(self, name: str, borrowed: bool) -> ToolNames:
@@ -105,8 +115,12 @@ class Gate:
         return await self.call(replace(caller, ask=None) if caller.asks_by_retry else caller, name, raw, deadline)
 
     async def close(self) -> None:
-        for term in filter(None, (self.other_terminal, self.terminal)):
-            await term.close()
+        try:
+            for term in filter(None, (self.other_terminal, self.terminal)):
+                await term.close()
+        finally:
+            if self.guard:
+                self.guard.close()
 
     def find(self, name: str) -> Tool:
         if name not in self.tools:

@@ -1,18 +1,21 @@
 """Finds what a call would act on, before it runs, so that policy, person and tool all mean the same panes."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from tmux_mcp.errors import Ability, NotFound, Step
+from tmux_mcp.gate.own_idle import closes_own_idle_panes
+from tmux_mcp.gate.places import Destination, RemoteFolders, destination_of
 from tmux_mcp.model import Pane, Reading, Risk, Submission, Target
 from tmux_mcp.paths import expanded
-from tmux_mcp.policy.model import Action
+from tmux_mcp.policy.model import Action, Place
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.input.preview import preview_input
 from tmux_mcp.terminal.job_lookup import find_job
 from tmux_mcp.terminal.pane.job import Job
-from tmux_mcp.terminal.screen.state import detect_state, wants_secret
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args
 from tmux_mcp.tools.tool import Tool
@@ -36,7 +39,7 @@ def as_sent(tool: Tool, args: Args) -> Action:
     )
 
 
-async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]:
+async def resolve(term: Terminal, tool: Tool, args: Args, known: RemoteFolders | None = None) -> tuple[Action, Args]:
     """The action, and the arguments with their target pinned to one pane."""
     action = as_sent(tool, args)
     if args.makes_its_pane:
@@ -62,7 +65,8 @@ async def resolve(term: Terminal, tool: Tool, args: Args) -> tuple[Action, Args]
     action = replace(action, others=_others(panes, args.other_targets, target.window_id))
     if not all(map(term.shows_session, action.all_sessions)):
         return replace(action, at_secret_prompt=True), args
-    return await _with_input(term, action, args, {pane.id: pane for pane in panes}), args
+    action = replace(action, own_idle_pane=await closes_own_idle_panes(term, action, panes))
+    return await _with_input(term, action, args, {pane.id: pane for pane in panes}, known or RemoteFolders()), args
 
 
 async def _sessions_of(term: Terminal, job: Job, places: list[Pane]) -> list[str]:
@@ -92,28 +96,40 @@ def _others(panes: list[Pane], wanted: tuple[Target, ...], window_id: str | None
     return tuple(dict.fromkeys([*((pane.id, pane.session) for pane in found), *named]))
 
 
-async def _with_input(term: Terminal, action: Action, args: Args, panes: dict[str, Pane]) -> Action:
-    """Adds what each pane would make of the input, and whether one of them wants a secret."""
+async def _with_input(
+    term: Terminal, action: Action, args: Args, panes: dict[str, Pane], known: RemoteFolders
+) -> Action:
+    """Adds what each pane would make of the input, where, and whether one of them may want a secret."""
     strokes = args.inputs(action.pane_id)
     typed_into = [pane_id for pane_id in strokes or [action.pane_id] * bool(args.typed_arguments) if pane_id in panes]
 
-    async def examine(pane_id: str) -> tuple[bool, tuple[Submission, ...]]:
-        screen, foreground = await term.backend.look(pane_id), await term.backend.foreground(panes[pane_id])
-        secret = wants_secret(screen, foreground)
+    async def examine(pane_id: str) -> tuple[Destination, tuple[Submission, ...]]:
+        submissions: tuple[Submission, ...] = ()
+        if term.vet and pane_id in strokes:
+            data = b"".join(strokes[pane_id](panes[pane_id]))
+            submissions = (await preview_input(term, term.watch(pane_id), data)).submissions
+        found = await destination_of(term, args, await term.backend.look(pane_id), known)
         if term.vet and args.scripts and pane_id not in strokes:
-            shell = term.met_shells.added_to(detect_state(screen, foreground), screen, foreground).foreign
-            return secret, tuple(Submission(each, Reading.PROGRAM, shell.value) for each in args.scripts if shell)
-        if not (term.vet and pane_id in strokes):
-            return secret, ()
-        return secret, (
-            await preview_input(term, term.watch(pane_id), b"".join(strokes[pane_id](panes[pane_id])))
-        ).submissions
+            now = found.observation
+            shell = term.met_shells.added_to(now.state, now.screen, now.foreground).foreign
+            submissions = tuple(Submission(each, Reading.PROGRAM, shell.value) for each in args.scripts if shell)
+        return found, submissions
 
-    results = (await in_each(filter(None, typed_into), examine)).values()
-    seen = [result for result in results if isinstance(result, tuple)]  # what was missed is vetted when it is typed
+    results = await in_each(filter(None, typed_into), examine)
+    # What was missed is vetted when it is typed.
+    seen = {pane_id: result for pane_id, result in results.items() if isinstance(result, tuple)}
+    places = [seen[id_][0].place if id_ in seen else Place(id_, panes[id_].pid, panes[id_].cwd) for id_ in results]
     return replace(
         action,
-        at_secret_prompt=len(seen) < len(results) or any(secret for secret, _ in seen),
-        submissions=tuple(dict.fromkeys([*action.submissions, *(each for _, found in seen for each in found)])),
-        folders=tuple(dict.fromkeys([*(panes[each].cwd for each in typed_into if each), *action.folders])),
+        at_secret_prompt=len(seen) < len(results) or any(found.at_secret_prompt for found, _ in seen.values()),
+        reader_unknown=any(found.reader_unknown for found, _ in seen.values()),
+        submissions=tuple(dict.fromkeys([*action.submissions, *(one for _, all_ in seen.values() for one in all_)])),
+        folders=tuple(dict.fromkeys([*_folders(places, panes), *action.folders])),
+        places=tuple(places),
     )
+
+
+def _folders(places: list[Place], panes: dict[str, Pane]) -> Iterator[str]:
+    """An unknown one is judged as where a relay's shell may start: the relay's own folder, and the home folder."""
+    for place in places:
+        yield from (panes[place.pane_id].cwd, str(Path.home())) if place.folder is None else (place.folder,)

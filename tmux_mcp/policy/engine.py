@@ -8,6 +8,7 @@ from tmux_mcp.model import Risk
 from tmux_mcp.policy.conditions import Values, is_number
 from tmux_mcp.policy.model import (
     EVERY_TOOL,
+    OWN_IDLE_PANE,
     WINDOWS,
     Action,
     Claim,
@@ -97,6 +98,7 @@ def _views(action: Action) -> list[dict[str, Any]]:
     numbered = {"pane_id": sent} if isinstance(sent := action.arguments.get("pane_id"), int) else {}
     return [
         {**action.arguments, **{name: value for name, value in resolved if value}, **numbered}
+        | {OWN_IDLE_PANE: action.own_idle_pane}
         for resolved in ((("pane_id", pane), ("session_name", session)) for pane, session in dict.fromkeys(places))
     ]
 

@@ -1,7 +1,7 @@
 """Defines a policy, whichever dialect it was written in, the actions that it judges, and its decisions."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, IntEnum, auto
 from fnmatch import fnmatchcase
 from typing import Any
@@ -10,6 +10,7 @@ from tmux_mcp.model import Risk, Submission
 from tmux_mcp.policy.commands.model import CommandClass
 
 EVERY_TOOL = "*"
+OWN_IDLE_PANE = "own_idle_pane"  # conditions read it as an argument, though no client can send it
 WINDOWS = {"minute": 60, "hour": 3600, "day": 86400}
 
 
@@ -22,6 +23,34 @@ class Verdict(IntEnum):
 
     def __str__(self) -> str:
         return self.name.lower()
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the input of one pane takes effect."""
+
+    pane_id: str
+    pane_pid: int
+    folder: str | None  # None behind a relay, unless that shell's hooks have named it
+    program: str = ""  # the process that reads the input; empty for the pane's local shell
+    is_relayed: bool = False
+    shell: str = ""  # behind a relay, the id of a hooked shell
+    screen: str = ""  # there too, a digest of the rows at the prompt, which any further command would change
+    prompt: str = ""  # and the cursor's line, which is all that can tell the person whose shell it is
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """What tells it from another, besides its pane. Without a folder, only an unchanged screen can."""
+        return (self.program, self.screen) if self.folder is None else (self.program, self.shell, self.folder)
+
+    def still_holds(self, now: "Place") -> bool:
+        comparable = replace(now, folder=None) if self.folder is None else now
+        return self.pane_pid == now.pane_pid and self.identity == comparable.identity
+
+    def __str__(self) -> str:
+        if self.is_relayed:
+            return f"{self.folder or 'an unknown folder'}, behind {self.program}"
+        return f"{self.folder}, to {self.program}" if self.program else str(self.folder)
 
 
 @dataclass(frozen=True)
@@ -39,6 +68,10 @@ class Action:
     submissions: tuple[Submission, ...] = ()  # the whole lines that the call would have run
     folders: tuple[str, ...] = ()  # where they would run
     others: tuple[tuple[str | None, str], ...] = ()  # further panes that it touches, each with its session
+    _: KW_ONLY
+    places: tuple[Place, ...] = ()  # of the panes that it types into
+    reader_unknown: bool = False  # nothing shows that the text does not go to a password prompt
+    own_idle_pane: bool = False  # it would only close the client's own panes, and nothing runs in them
 
     @property
     def all_sessions(self) -> list[str]:
@@ -93,6 +126,12 @@ class Rule:
     conditions: tuple[Condition, ...] = ()
     reason: str | None = None
     limit: Limit | None = None
+
+    @property
+    def covers_all_that_matters(self) -> bool:
+        """Whether it applies to every call, or spares only the closing of an idle pane of the client's own."""
+        sparing = (f"args.{OWN_IDLE_PANE}", "eq", False)
+        return all((each.path, each.operator, each.value) == sparing for each in self.conditions)
 
 
 @dataclass(frozen=True)

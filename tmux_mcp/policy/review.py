@@ -64,7 +64,7 @@ def standing(policy: Policy, tool: Reviewed) -> Standing:
     if denied_outright(policy, tool.name, tool.risk):
         return Standing.HIDDEN if policy.hides(tool.name) else Standing.DENIED
     rules = policy.rules_for(tool.name, tool.risk)
-    if any(rule.effect is Effect.ASK and not rule.conditions for rule in rules):
+    if any(rule.effect is Effect.ASK and rule.covers_all_that_matters for rule in rules):
         return Standing.APPROVAL
     judged = tool.risk is Risk.EXECUTE and policy.commands.restricts
     return Standing.LIMITED if judged or any(rule.limit or rule.conditions for rule in rules) else Standing.OPEN

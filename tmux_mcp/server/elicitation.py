@@ -21,10 +21,18 @@ if TYPE_CHECKING:
 _FIRST_STATELESS_REVISION = "2026-07-28"
 _STATE_SECONDS = 600
 _KEY = "approval"
-_FORM = {
+# Accepting it as it is shown means once. It is never empty, as a client may accept such a form by itself.
+FORM = {
     "type": "object",
-    "properties": {"approve": {"type": "boolean", "title": "Allow this once", "default": False}},
-    "required": ["approve"],
+    "properties": {
+        "scope": {
+            "type": "string",
+            "title": "Allow it",
+            "description": "once, or for this session: the same command in the same folder is not asked about again",
+            "enum": ["once", "session"],
+            "default": "once",
+        }
+    },
 }
 
 
@@ -36,7 +44,7 @@ class Elicitation:
         self._issued: dict[str, tuple[str, float]] = {}
 
     async def ask(self, context: Context[None, Any], question: "Question", seconds: float) -> Answer | None:
-        """None if this client cannot ask."""
+        """None if this client cannot ask, or did not."""
         offered = context.client_capabilities.elicitation if context.client_capabilities else None
         if offered is None or (offered.url is not None and offered.form is None):
             return None
@@ -46,12 +54,12 @@ class Elicitation:
             return None
         with anyio.move_on_after(seconds):
             try:
-                return _answer(await context.session.elicit_form(question.text(), _FORM, context.request_id))
+                return _answer(await context.session.elicit_form(question.text(), FORM, context.request_id))
             except MCPError:
                 return None
         return Answer.SILENCE
 
-    def _ask_by_retry(self, context: Context[None, Any], question: "Question") -> Answer:
+    def _ask_by_retry(self, context: Context[None, Any], question: "Question") -> Answer | None:
         now = time.monotonic()
         self._issued = {nonce: issued for nonce, issued in self._issued.items() if issued[1] > now}
         fingerprint, _ = self._issued.pop(context.request_state or "", (None, 0))
@@ -67,12 +75,16 @@ def asks_by_retry(context: Context[None, Any]) -> bool:
 
 
 def input_required(pending: ApprovalInFlight) -> mcp_types.InputRequiredResult:
-    form = mcp_types.ElicitRequestFormParams(message=pending.question, requested_schema=_FORM)
+    form = mcp_types.ElicitRequestFormParams(message=pending.question, requested_schema=FORM)
     return mcp_types.InputRequiredResult(
         input_requests={_KEY: mcp_types.ElicitRequest(params=form)}, request_state=pending.state
     )
 
 
-def _answer(result: object) -> Answer:
-    accepted = isinstance(result, mcp_types.ElicitResult) and result.action == "accept" and result.content
-    return Answer.YES if accepted and accepted.get("approve") is True else Answer.NO
+def _answer(result: object) -> Answer | None:
+    if not isinstance(result, mcp_types.ElicitResult) or result.action == "cancel":
+        return None  # a headless client cancels every form, with nobody there to see it
+    content = result.content or {}
+    if result.action != "accept" or content.get("approve", True) is not True:  # a program's way to say no
+        return Answer.NO
+    return Answer.SESSION if content.get("scope") == "session" else Answer.YES

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 import anyio
 
@@ -28,6 +28,19 @@ if TYPE_CHECKING:
     from tmux_mcp.backends.window_manager import WindowManager
 
 Dispatch = Callable[[str, dict[str, Any]], Awaitable[str | bytes]]  # makes another call, through the gate
+
+
+class Witness(Protocol):
+    """Follows what a call types, for the policy and the audit log. It raises to keep input from being typed."""
+
+    async def before_typing(self, screen: Screen) -> None:
+        """`screen` is a look that was taken under the pane's input lock."""
+
+    async def at_hooked_prompt(self, pane_id: str) -> None:
+        """The prompt that will take the command is now fixed: the hooks refuse it at any later one."""
+
+    def command_started(self) -> None:
+        """A shell has taken the text, which therefore was no password."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,7 @@ class Terminal:
     dispatch: Dispatch | None = None
 
     _: KW_ONLY
+    witness: Witness | None = None
     project_root: str | None = None  # where cmux's launchers start
     default_panes: dict[str, Pane] = field(default_factory=dict)  # by client, for the tools that have one
     given_history: History | None = None  # by default, one that stores nothing

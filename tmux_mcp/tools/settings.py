@@ -115,6 +115,7 @@ async def tmux_read_buffer(term: Terminal, args: ReadBuffer) -> str:
 class WriteBuffer(Args):
     """The arguments of `tmux_write_buffer`."""
 
+    typed_arguments = ("text",)  # it may be pasted at a password prompt
     name: Name = Field(description="One of that name is replaced.")
     text: SomeText | None = Field(None, description="Leave out to delete the buffer.")
 

@@ -32,7 +32,8 @@ def inspect(ask: Ask, pane: Pane, *, linux: bool, quick: bool) -> Foreground | N
     answer = ask(f"{listing}; echo; echo %; (stty -a <{shlex.quote(pane.tty)})")
     processes, _, settings = answer.rpartition("\n%\n")
     try:
-        root, group = tty.in_foreground(pane, None if quick else _entries(processes))
+        entries = None if quick else _entries(processes)
+        root, group = tty.in_foreground(pane, entries)
     except ValueError:
         return None
     if root is None or pane.dead or "icanon" not in settings:
@@ -40,7 +41,8 @@ def inspect(ask: Ask, pane: Pane, *, linux: bool, quick: bool) -> Foreground | N
     modes = set(settings.split())
     waits = _waits(ask, group) if linux and not quick and "icanon" in modes else []
     polling = any("poll" in place or "select" in place for place, _ in waits)
-    return tty.foreground_of(root, group, modes, linux=linux, reading=_is_reading(waits), polling=polling)
+    more = {"reading": _is_reading(waits), "polling": polling, "has_background": tty.has_background(pane, entries)}
+    return tty.foreground_of(root, group, modes, linux=linux, **more)
 
 
 def _listing(pane: Pane) -> str:

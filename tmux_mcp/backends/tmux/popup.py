@@ -12,6 +12,8 @@ from pathlib import Path
 
 _HANDS_OFF_SECONDS = 0.5
 _LONGEST_LIFE = 60.0
+_CHOICES = "s: allow for this session. Allow once? [y/N] "
+_ANSWERS = {b"y": "yes", b"s": "session"}
 
 
 def ask(question: Path) -> str:
@@ -29,12 +31,13 @@ def ask(question: Path) -> str:
     pages = _pages(text, *os.get_terminal_size())
     for number, page in enumerate(pages, start=1):
         last = number == len(pages)
-        _show(f"{page}\n\n{'Allow this once? [y/N] ' if last else 'Space: more, n: decline '}")
+        _show(f"{page}\n\n{_CHOICES if last else 'Space: more, n: decline '}")
         while (pressed := key(0.1)) is None:
             pass
-        if pressed.lower().rstrip(b"\r\n") != (b"y" if last else b" "):
-            return "no"
-    return "yes"
+        pressed = pressed.lower().rstrip(b"\r\n")
+        if last or pressed != b" ":
+            break
+    return _ANSWERS.get(pressed, "no") if last else "no"
 
 
 def _pages(text: str, columns: int, rows: int) -> list[str]:

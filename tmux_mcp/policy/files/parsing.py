@@ -11,7 +11,7 @@ from tmux_mcp.policy.files.document import read_document
 from tmux_mcp.policy.files.fields import Field
 from tmux_mcp.policy.files.problems import Problems, suggestion
 from tmux_mcp.policy.files.rules import ENTRY_KEYS, RuleReader
-from tmux_mcp.policy.model import EVERY_TOOL, Policy, Rule
+from tmux_mcp.policy.model import EVERY_TOOL, OWN_IDLE_PANE, Policy, Rule
 
 Offered = Mapping[str, Collection[str]]  # each tool's name, and the names of its arguments
 
@@ -28,7 +28,7 @@ _SECTIONS = (
     "redact",
 )
 _GLOBAL_SCOPE = "_global"
-_RESOLVED_ARGUMENTS = ("session_name", "pane_id")
+_RESOLVED_ARGUMENTS = ("session_name", "pane_id", OWN_IDLE_PANE)
 
 
 def parse_policy(data: bytes, file: str, offered: Offered) -> Policy:

@@ -5,5 +5,8 @@ commands:
   destructive: require_approval
 categories:
   destructive:
-    rules: [{action: require_approval, reason: Ends programs and loses unsaved work}]
+    rules:
+      - action: require_approval
+        reason: Ends programs and loses unsaved work
+        conditions: [{path: args.own_idle_pane, op: eq, value: false}]
 redact: true

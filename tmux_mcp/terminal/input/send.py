@@ -91,10 +91,12 @@ async def _type(term: Terminal, watch: Watch, delivering: Delivering, *, look_fi
             try:
                 await watch.follow()
                 screen = watch.last_screen
-                if look_first or screen is None or not watch.stream.is_open:
+                if look_first or term.witness or screen is None or not watch.stream.is_open:
                     screen = await term.backend.look(watch.pane_id)
                 if watch.told(term.client).remote and (seen := await Observer(term, watch).observe(screen)):
                     remote_shell.refuse_if_gone(term.client, watch, seen)
+                if term.witness:
+                    await term.witness.before_typing(screen)
                 with anyio.CancelScope(shield=True):  # text without its Enter would be half done
                     await delivering(watch, screen)
             except NotFound:

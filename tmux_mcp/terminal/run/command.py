@@ -68,14 +68,20 @@ async def _start(readiness: Readiness, screen: Screen | None, command: str, show
         observation = await readiness.wait_for_prompt(screen)
         remote_shell.refuse_if_gone(term.client, watch, observation)
         vet_for(term, observation.state.foreign, command)
+        if term.witness:
+            await term.witness.before_typing(observation.screen)
         # From the first key on, a cancel would leave the line half typed.
         with anyio.CancelScope(shield=True), suppress(*[PromptChanged] * bool(tries_left)):
             clearance = await readiness.clearance(observation)
+            if term.witness and clearance.prompt:
+                await term.witness.at_hooked_prompt(watch.pane_id)
             remote_shell.runs_in(term.client, watch, observation)
             attempt = Attempt(term, watch, observation, command, shown)
             await launch(attempt, clearance)
             break
         screen = None
+    if term.witness:
+        term.witness.command_started()
     return attempt
 
 
