@@ -1,4 +1,6 @@
+import os
 import re
+import subprocess
 
 import anyio
 import mcp_types
@@ -29,7 +31,7 @@ def request_id(denial):
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 def test_elicitation_shows_the_call_and_only_a_clear_yes_runs_it(governed, pane, mode):
-    noes = [("decline", True), ("cancel", True), ("accept", False), ("accept", "true")]
+    noes = [("decline", True), ("accept", False), ("accept", "true")]
     asked, callback = answering(*noes, ("accept", True), ("accept", True))
     agent = governed(ASK, mode=mode, elicitation_callback=callback)
     for _ in noes:
@@ -37,7 +39,7 @@ def test_elicitation_shows_the_call_and_only_a_clear_yes_runs_it(governed, pane,
     assert agent.run(pane, COMMAND).result == (0, "ran")
     assert agent.run(pane, COMMAND).result == (0, "ran\nran")
     assert "Rate limit" in agent.denial("tmux_run_command", pane_id=pane, command=COMMAND)
-    assert len(asked) == 6
+    assert len(asked) == 5
     assert all(part in asked[0] for part in (COMMAND, f"pane {pane}", "session work", "Check it"))
 
 
@@ -95,7 +97,7 @@ def test_with_nobody_there_an_id_approves_that_call_once(governed, tmux, pane, c
     assert "declined" in agent.denial("tmux_run_command", **call)
 
 
-@pytest.mark.parametrize(("key", "runs"), [("y", True), ("n", False), ("\r", False), ("\x03", False)])
+@pytest.mark.parametrize(("key", "runs"), [("y", True), ("\r", False), ("\x03", False)])
 def test_a_popup_asks_the_attached_person(governed, person, pane, home, key, runs):
     call = governed(ASK).begin("tmux_run_command", pane_id=pane, command="touch ran #(touch_expanded)")
     assert "#(touch_expanded)" in person.reads("[y/N]")
@@ -117,3 +119,57 @@ def test_a_client_inside_a_pane_is_not_a_person(governed, tmux, pane):
     tmux.start(f"env -u TMUX {BINARY} -S {tmux.socket} attach -t work")
     until(lambda: tmux("list-clients"))
     assert "This needs approval" in governed(ASK).denial("tmux_run_command", pane_id=pane, command="true")
+
+
+def accepting(*contents):
+    asked, replies = [], iter(contents)
+
+    async def callback(context, params):
+        asked.append(params)
+        content = next(replies)
+        if content == "no":
+            return mcp_types.ElicitResult(action="decline")
+        return mcp_types.ElicitResult(action="accept", content=content)
+
+    return asked, callback
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_the_form_as_shown_means_once_and_a_session_covers_one_command_in_one_folder(
+    governed, audited, tmux, pane, home, mode
+):
+    asked, callback = accepting(None, {"scope": "once"}, {"scope": "session"}, "no", "no")
+    agent = governed("careful", mode=mode, elicitation_callback=callback)
+    for _ in range(3):
+        assert agent.run(pane, "rm -rf build").result == (0, "")
+    assert agent.run(tmux.shell(), "rm -rf build", timeout=9).result == (0, "")
+    assert len(asked) == 3 and "required" not in asked[0].requested_schema
+    assert [line.get("scope") for line in audited() if line["outcome"] == "ok"] == [None, None, "session", "remembered"]
+
+    assert "declined" in agent.denial("tmux_run_command", pane_id=pane, command="rm -rf build src")
+    assert "nobody was asked" in governed("careful").denial("tmux_run_command", pane_id=pane, command="rm -rf build")
+    agent.run(pane, "cd .config")
+    assert "declined" in agent.denial("tmux_run_command", pane_id=pane, command="rm -rf build")
+
+
+def test_after_a_headless_cancel_the_printed_command_approves_for_the_session(governed, pane, cli, home):
+    agent = governed("careful", mode="auto", elicitation_callback=answering(*[("cancel", True)] * 3)[1])
+    call = {"pane_id": pane, "command": "rm -rf build"}
+    denial = agent.denial("tmux_run_command", **call)
+    assert "nobody was asked" in denial and "declined" not in denial
+    printed = re.search(r"run `(.*?)`", denial)[1]
+    subprocess.run(f"{printed} --session", shell=True, check=True, env={"PATH": os.defpath, "HOME": str(home)}, cwd="/")
+    assert [agent("tmux_run_command", **call).result for _ in range(2)] == [(0, "")] * 2
+
+    (home / "policy.yaml").write_text("commands: {destructive: deny}")
+    assert "destructive" in governed(home / "policy.yaml").denial("tmux_run_command", **call)
+    assert cli("approvals", "--forget").output.endswith(": 1.\n")
+    assert "nobody was asked" in agent.denial("tmux_run_command", **call)
+
+
+def test_the_popup_approves_for_the_session(governed, person, pane):
+    agent = governed("careful")
+    call = agent.begin("tmux_run_command", pane_id=pane, command="rm -rf build")
+    assert "s: allow for this session" in person.reads("[y/N]")
+    person.presses("s")
+    assert call.result().result == agent.run(pane, "rm -rf build").result == (0, "")

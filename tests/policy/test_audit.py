@@ -1,4 +1,6 @@
 import json
+import os
+import signal
 import stat
 import subprocess
 import sys
@@ -96,3 +98,37 @@ def test_following_across_a_rotation(home):
                 assert json.loads(follower.stdout.readline()) == {"tool": name}
         finally:
             follower.kill()
+
+
+def serving(tmux, home):
+    """A server as its own process, which writes its id to a file."""
+    start = ("/bin/sh", "-c", 'echo $$ >pid; exec "$0" -m tmux_mcp "$@"', sys.executable)
+    return over_stdio(*tmux.flags, "--policy", "careful", "--state-dir", str(home / "state"), command=start)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_call_is_on_record_once_though_the_server_is_killed(tmux, pane, home, audited, cli, ending):
+    with serving(tmux, home) as agent:
+        agent("tmux_list_panes")
+        agent.begin("tmux_run_command", pane_id=pane, command="sleep 99")
+        tmux.runs(pane, "sleep")
+        os.kill(int((home / "pid").read_text()), ending)
+        until(lambda: len(audited()) > 1)
+    assert len(cli("audit").output.splitlines()) == 2
+    assert (audited()[1]["arguments"]["command"], audited()[1]["outcome"]) == ("sleep 99", "interrupted")
+
+
+def test_a_line_that_a_crash_of_the_machine_left_is_added_once(home, cli):
+    left = home / "state/.audit.jsonl.running/left"
+    left.mkdir(parents=True)
+    (left / "owner.lock").touch()
+    (left / "000000000001.v1").write_text('{"tool": "tmux_send_text", "outcome": "interrupted"}\n')
+    assert [len(cli("audit", "--json").output.splitlines()) for _ in range(2)] == [1, 1]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_the_first_call_is_denied_if_the_disk_is_full(tmux, pane, home, cli):
+    (home / "log").symlink_to("/dev/full")
+    called = cli("--audit", home / "log", "call", "tmux_run_command", f"pane_id={pane}", "command=touch ran")
+    assert "audit log" in called.stderr and "No space left" in called.stderr
+    assert "touch" not in tmux.screen(pane)

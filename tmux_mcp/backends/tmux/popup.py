@@ -35,9 +35,11 @@ def ask(question: Path) -> str:
         while (pressed := key(0.1)) is None:
             pass
         pressed = pressed.lower().rstrip(b"\r\n")
-        if last or pressed != b" ":
+        if last:
+            return _ANSWERS.get(pressed, "no")
+        if pressed != b" ":
             break
-    return _ANSWERS.get(pressed, "no") if last else "no"
+    return "no"
 
 
 def _pages(text: str, columns: int, rows: int) -> list[str]:
