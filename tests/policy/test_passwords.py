@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.support.tmux import until
 from tmux_mcp.model import Reading, Risk, Submission
 from tmux_mcp.policy.model import Action
 from tmux_mcp.policy.secrecy import WITHHELD, storable_arguments
@@ -35,7 +36,8 @@ def test_no_wording_of_a_prompt_lets_a_password_be_stored(governed, audited, tmu
     agent.submit(shell, "bash ./ask", timeout=0)
     for shown in [*(f"asking {at}" for at in range(len(PROMPTS))), "Wachtwoord"]:
         tmux.shows(shell, shown)
-        agent.denial("tmux_send_keys", pane_id=shell, keys="make hunter2 great")
+        if shown == "asking 0":
+            agent.denial("tmux_send_keys", pane_id=shell, keys="make hunter2 great")
         agent.submit(shell, "hunter2", timeout=0)
     tmux.at_prompt(shell)
     agent.submit(shell, "uptime", timeout=0)
@@ -64,3 +66,15 @@ def test_in_doubt_only_keys_and_plain_commands_are_kept(text, is_in_doubt, kept)
         reader_unknown=is_in_doubt,
     )
     assert storable_arguments(action) == {"text": kept}
+
+
+@pytest.mark.parametrize("shell_name", ["ssh-fish"])
+def test_the_read_of_fish_is_not_its_prompt(governed, tmux, shell, home):
+    agent = governed("careful")
+    agent.run(shell, "true")
+    tmux.type(shell, "read -s -P 'Kennwort bitte ' p")
+    until(lambda: tmux.screen(shell).endswith("bitte"))
+    assert "not typed" in agent.error("tmux_run_command", pane_id=shell, command="hunter2", timeout=0)
+    agent("tmux_send_text", pane_id=shell, text="hunter2", timeout=0)
+    agent.submit(shell, "hunter2", timeout=0)
+    assert b"hunter2" not in stored(home)

@@ -21,7 +21,7 @@ def is_reader_known(observation: Observation, *, shell_is_editing: bool = False)
     if state.activity is Activity.SECRET:
         return False
     if foreground and not state.relayed:
-        return _is_known_here(observation, foreground, line)
+        return _is_known_here(observation, foreground, line, shell_is_editing=shell_is_editing)
     if shell_is_editing or prompts.shows_pager(view) or _is_plain_question(line):
         return True
     if state.activity is Activity.FULLSCREEN:
@@ -29,10 +29,11 @@ def is_reader_known(observation: Observation, *, shell_is_editing: bool = False)
     return bool(_SHELL_AND_ITS_LINE.match(line)) or (state.activity is Activity.PROMPT and _has_a_place(line))
 
 
-def _is_known_here(observation: Observation, foreground: Foreground, line: str) -> bool:
+def _is_known_here(observation: Observation, foreground: Foreground, line: str, *, shell_is_editing: bool) -> bool:
     activity = observation.state.activity
-    if activity is Activity.PROMPT:
-        return True
+    if activity is Activity.PROMPT:  # fish's `read -s` has the modes of its line editor, and shows a dot for each key
+        is_usual = prompts.is_shell_prompt(line) or prompts.has_text_after_prompt(line)
+        return shell_is_editing or not foreground.line_editor or (is_usual and not line.endswith("●"))
     if foreground.canonical:  # a busy program may be about to ask
         return activity is Activity.QUESTION and foreground.echo
     kinds = {profile.kind for process in foreground.processes if (profile := lookup.running_as(process.argv))}

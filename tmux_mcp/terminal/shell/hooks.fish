@@ -43,6 +43,7 @@ end
 
 function _tmux_mcp_prompt --on-event fish_prompt
   _tmux_mcp_report_end
+  set -e _tmux_mcp_is_running
   set -g _tmux_mcp_count (math $_tmux_mcp_count + 1)
   set -g _tmux_mcp_token {$_tmux_mcp_id}_$_tmux_mcp_count
   set -g _tmux_mcp_job $_tmux_mcp_token
@@ -55,6 +56,7 @@ end
 function _tmux_mcp_repair
   function _tmux_mcp_start --on-event fish_preexec
     set -l code $status
+    set -g _tmux_mcp_is_running
     set -g _tmux_mcp_were_stopped 0
     jobs -q; and set _tmux_mcp_were_stopped (_tmux_mcp_stopped)
     if test $_tmux_mcp_were_stopped -gt 0; and string match -qr '^\s*fg\b' -- $argv[1]
@@ -81,14 +83,17 @@ function _tmux_mcp_bind
   bind -M tmux_mcp_then \c^\; 'set fish_bind_mode $_tmux_mcp_mode'
 end
 
+# `read` has the same keys as the prompt, but what it gets is no command.
 function _tmux_mcp_is_empty
+  set -q _tmux_mcp_is_running; and return 1
   set -l rows (commandline)
   not commandline --paging-mode; and test -z "$rows"
 end
 
 function _tmux_mcp_ask
   _tmux_mcp_is_empty; and set -l state ok; or set -l state text
-  _tmux_mcp_mark $_tmux_mcp_token P1,fish,$_tmux_mcp_folder $_tmux_mcp_token Q$state
+  set -q _tmux_mcp_is_running; or _tmux_mcp_mark $_tmux_mcp_token P1,fish,$_tmux_mcp_folder
+  _tmux_mcp_mark $_tmux_mcp_token Q$state
 end
 
 function _tmux_mcp_open
