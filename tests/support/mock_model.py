@@ -17,10 +17,11 @@ _LONGEST_HOLD = 180
 
 @dataclass
 class Say:
-    """An answer. With `hold`, the model thinks until that is set."""
+    """An answer. With `hold`, the model thinks until that is set; with `hold_end`, it stalls after the text."""
 
     text: str
     hold: threading.Event | None = None
+    hold_end: threading.Event | None = None
 
 
 @dataclass
@@ -154,6 +155,7 @@ def _anthropic(step, number):
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
     yield {"type": "content_block_start", "index": 0, "content_block": block}
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    _stall(step)
     yield {"type": "content_block_stop", "index": 0}
     reason = "end_turn" if isinstance(step, Say) else "tool_use"
     yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 1}}
@@ -166,6 +168,9 @@ def _responses(step, number):
     if isinstance(step, Say):
         content = [{"type": "output_text", "text": step.text}]
         item = {"type": "message", "role": "assistant", "id": f"msg_{number}", "content": content}
+        yield {"type": "response.output_item.added", "item": item | {"content": []}}
+        yield {"type": "response.output_text.delta", "delta": step.text}
+        _stall(step)
     else:
         item = {"type": "custom_tool_call", "namespace": "functions", "name": step.name, "input": step.arguments}
         item["call_id"] = f"call_{number}"
@@ -177,7 +182,14 @@ def _responses(step, number):
 def _gemini(step, number):
     is_text = isinstance(step, Say)
     part = {"text": step.text} if is_text else {"functionCall": {"name": step.name, "args": step.arguments}}
-    yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+    yield {"candidates": [{"content": {"role": "model", "parts": [part]}}]}
+    _stall(step)
+    yield {"candidates": [{"content": {"role": "model", "parts": [{"text": ""}]}, "finishReason": "STOP"}]}
+
+
+def _stall(step):
+    if isinstance(step, Say) and step.hold_end:
+        step.hold_end.wait(_LONGEST_HOLD)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -187,10 +199,10 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
         with suppress(OSError):  # the agent was interrupted, or has ended
             if "count" in self.path.lower():
-                self._send("application/json", json.dumps({"input_tokens": 1, "totalTokens": 1}))
+                self._send({"input_tokens": 1, "totalTokens": 1})
             elif ":generateContent" in self.path:  # Gemini CLI asks who speaks next
                 verdict = Say(json.dumps({"next_speaker": "user", "reasoning": "done"}))
-                self._send("application/json", json.dumps(next(_gemini(verdict, 0))))
+                self._send(next(_gemini(verdict, 0)))
             else:
                 self._stream(self.server.step_for(request))
 
@@ -198,18 +210,19 @@ class _Handler(BaseHTTPRequestHandler):
         if step.hold:
             step.hold.wait(_LONGEST_HOLD)
         wire = _anthropic if "/messages" in self.path else _responses if "/responses" in self.path else _gemini
-        events = (
-            f"event: {event['type']}\ndata: {json.dumps(event)}" if "type" in event else f"data: {json.dumps(event)}"
-            for event in wire(step, next(self.server.ids))
-        )
-        self._send("text/event-stream", "".join(f"{event}\n\n" for event in events))
+        self._begin("text/event-stream")
+        for event in wire(step, next(self.server.ids)):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
-    def _send(self, kind, text):
+    def _send(self, value):
+        self._begin("application/json")
+        self.wfile.write(json.dumps(value).encode())
+
+    def _begin(self, kind):
         self.send_response(200)
         self.send_header("content-type", kind)
-        self.send_header("content-length", str(len(text.encode())))
         self.end_headers()
-        self.wfile.write(text.encode())
 
     def log_message(self, *_):
         pass
