@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -126,7 +127,7 @@ def test_a_line_that_a_crash_of_the_machine_left_is_added_once(home, cli):
     assert [len(cli("audit", "--json").output.splitlines()) for _ in range(2)] == [1, 1]
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_the_first_call_is_denied_if_the_disk_is_full(tmux, pane, home, cli):
     (home / "log").symlink_to("/dev/full")
     called = cli("--audit", home / "log", "call", "tmux_run_command", f"pane_id={pane}", "command=touch ran")

@@ -37,11 +37,16 @@ def furnish(home, model, trusted=True):
     )
     return {
         **{name: os.environ[name] for name in _PRIVATE},
-        "HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "TERM": "xterm-256color", "SHELL": "/bin/bash",
+        "HOME": str(home),
+        "PATH": path,
+        "LANG": "C.UTF-8",
+        "TERM": "xterm-256color",
+        "SHELL": "/bin/bash",
         **dict.fromkeys(switches.split(), "1"),
         **dict.fromkeys(("ANTHROPIC_API_KEY", "MOCK_KEY", "GEMINI_API_KEY"), _KEY),
         **dict.fromkeys(("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"), model.url),
-        "GEMINI_TELEMETRY_ENABLED": "false", "npm_config_offline": "true",
+        "GEMINI_TELEMETRY_ENABLED": "false",
+        "npm_config_offline": "true",
     }
 
 

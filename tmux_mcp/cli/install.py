@@ -8,21 +8,27 @@ import click
 from tmux_mcp.cli.clients.catalogue import Client, clients
 from tmux_mcp.cli.clients.config import SERVER_NAME, Config, snippet
 from tmux_mcp.cli.clients.entries import command_line, described, is_ours, merged, new_entry
+from tmux_mcp.cli.clients.hook_config import install_hook
+from tmux_mcp.cli.clients.hook_formats import FORMATS
 from tmux_mcp.cli.settings import Settings, with_settings
 from tmux_mcp.errors import Refused
 
 
 @click.command()
-@click.argument("name", type=click.Choice(list(clients())))
+@click.argument("name", type=click.Choice(list({**clients(), **FORMATS})))
 @click.option("--print", "only_print", is_flag=True, help="Print the entry, and change nothing.")
 @click.option("--remove", is_flag=True, help="Remove the entry.")
 @click.option("--force", is_flag=True, help=f"Replace or remove an entry named {SERVER_NAME} that is another server.")
+@click.option("--hook", is_flag=True, help="Instead of the server, a hook that puts its shell tool under the policy.")
 @with_settings
-def install(settings: Settings, name: str, only_print: bool, remove: bool, force: bool) -> None:
+def install(settings: Settings, name: str, only_print: bool, remove: bool, force: bool, hook: bool = False) -> None:
     """Add this server, with the options given, to a client's configuration."""
-    client = clients()[name]
     if only_print and remove:
         raise click.UsageError("Give either --print or --remove.")
+    if hook:
+        install_hook(settings, name, only_print=only_print, remove=remove)
+        return
+    client = clients()[name]
     if only_print:
         click.echo(snippet(client, new_entry(client, settings)), nl=False)
         return

@@ -8,7 +8,10 @@ from tmux_mcp import __version__
 from tmux_mcp.cli.serve import serve
 from tmux_mcp.cli.settings import Settings, with_settings
 
-_IN_OWN_MODULE = ("call", "jobs", "record", "policy", "approvals", "audit", "status", "classify", "install", "doctor")
+_IN_OWN_MODULE = (
+    *("call", "jobs", "record", "policy", "approvals", "audit", "status", "classify", "install", "doctor"),
+    *("hook", "proxy"),
+)
 _MODULES = {name: name for name in _IN_OWN_MODULE} | {
     "approve": "approvals",
     "reject": "approvals",
@@ -28,6 +31,14 @@ class _Subcommands(click.Group):
         module = import_module(f"tmux_mcp.cli.{_MODULES[cmd_name]}")
         command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.ClickException as error:
+            if ctx.invoked_subcommand == "hook":  # after any other status, a client would run the command
+                raise click.UsageError(error.message) from None
+            raise
 
 
 @click.group(cls=_Subcommands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})

@@ -11,6 +11,7 @@ from tmux_mcp.cli.build import argument_names, build_other_terminal, build_termi
 from tmux_mcp.cli.call import read_pairs
 from tmux_mcp.cli.settings import Settings, with_settings
 from tmux_mcp.cli.state import build_guard
+from tmux_mcp.cli.upstream import OtherServer, WithUpstream, arguments_in, other_server, starting_policy
 from tmux_mcp.errors import BadInput, TmuxMcpError
 from tmux_mcp.gate import Gate
 from tmux_mcp.gate.resolve import as_sent, resolve
@@ -19,6 +20,8 @@ from tmux_mcp.policy import review
 from tmux_mcp.policy.audit import Entry
 from tmux_mcp.policy.files.source import load, locate
 from tmux_mcp.policy.model import Verdict
+from tmux_mcp.server.proxy.actions import unknown_arguments
+from tmux_mcp.server.proxy.calls import for_a_proxy
 from tmux_mcp.tools.arguments import Targeted, parse_arguments
 
 _FURTHER_SECTIONS = """
@@ -41,41 +44,65 @@ def policy(settings: Settings) -> None:
     """Write, check and try out a policy."""
 
 
-@policy.command()
+@policy.command(cls=WithUpstream)
 @click.argument("file", required=False)
 @with_settings
 def init(settings: Settings, file: str | None) -> None:
-    """Write the recommended policy, with comments, to a new FILE or to standard output."""
+    """Write the recommended policy, or one for the server that COMMAND starts, to a new FILE or standard output."""
+    server = other_server()
+    text = starting_policy(server.catalogue()) if server else _recommended(settings)
+    if file in (None, "-"):
+        click.echo(text, nl=False)
+        return
+    try:
+        with Path(file).open("x") as new:
+            new.write(text)
+    except OSError as error:
+        raise BadInput(f"Cannot create {file}: {error.strerror}. Name a new file in a folder that exists.") from None
+    click.echo(f"Wrote {file}. Use it with {'proxy ' * bool(server)}--policy {Path(file).absolute()}")
+
+
+def _recommended(settings: Settings) -> str:
     text, tools = locate("recommended").read_text(), build_tools(settings).values()
     for risk in Risk:
         names = ", ".join(tool.name for tool in tools if tool.risk is risk)
         notes = [f"Severity {risk.severity}: {names}.", *review.THREATS[risk]]
         comment = "".join(f"  # {line}\n" for note in notes for line in textwrap.wrap(note, 100))
         text = text.replace(f"  {risk}:\n", f"{comment}  {risk}:\n")
-    if file in (None, "-"):
-        click.echo(text + _FURTHER_SECTIONS, nl=False)
-        return
-    try:
-        with Path(file).open("x") as new:
-            new.write(text + _FURTHER_SECTIONS)
-    except OSError as error:
-        raise BadInput(f"Cannot create {file}: {error.strerror}. Name a new file in a folder that exists.") from None
-    click.echo(f"Wrote {file}. Use it with --policy {Path(file).absolute()}")
+    return text + _FURTHER_SECTIONS
 
 
-@policy.command()
+@policy.command(cls=WithUpstream)
 @click.argument("file", required=False)
 @with_settings
 def validate(settings: Settings, file: str | None) -> None:
-    """Check a policy FILE, and warn of denials that another tool gets round."""
+    """Check a policy FILE, and warn of denials that another tool gets round. With COMMAND, check it for a proxy."""
     name = file or settings.policy
     if not name:
         raise BadInput("Name the policy to check: tmux-mcp policy validate FILE.")
+    if server := other_server():
+        _validate_for(server, name)
+        return
     tools = build_tools(settings)
     loaded = load(locate(name), argument_names(tools))
     for warning in (*loaded.warnings, *review.open_twins(loaded, tools.values())):
         click.echo(f"Warning: {printable(warning)}")
     click.echo(f"{name} is valid. Risk grade: {review.grade(loaded, tools.values())}.")
+
+
+def _validate_for(server: OtherServer, name: str) -> None:
+    catalogue = server.catalogue()
+    loaded = load(locate(name), arguments_in(catalogue))
+    for_a_proxy(loaded)
+    warnings = list(loaded.warnings)
+    for tool, described in loaded.upstream.items():
+        if tool not in catalogue.tools:
+            warnings.append(f"upstream.{tool}: that server offers no such tool, so this has no effect.")
+        for path in unknown_arguments(described, catalogue.tools.get(tool, {}).get("inputSchema", {})):
+            warnings.append(f"upstream.{tool}.shell: it has no argument {path!r}, so its calls are denied.")
+    for warning in warnings:
+        click.echo(f"Warning: {printable(warning)}")
+    click.echo(f"{name} is valid for a proxy in front of {server.command[0]}.")
 
 
 @policy.command()

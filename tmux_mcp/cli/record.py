@@ -1,26 +1,40 @@
 """The `record` subcommand, which prints what this server is and what its tools can do under the chosen policy."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from tmux_mcp import __version__
 from tmux_mcp.cli.build import argument_names, build_tools
 from tmux_mcp.cli.settings import Settings, with_settings
-from tmux_mcp.policy import review
+from tmux_mcp.cli.upstream import OtherServer, WithUpstream, arguments_in, other_server
+from tmux_mcp.model import Risk, printable
+from tmux_mcp.policy import review, suggestions
 from tmux_mcp.policy.files.source import PolicySource
-from tmux_mcp.policy.model import Effect, Policy, Rule
+from tmux_mcp.policy.model import Effect, Policy, Rule, UpstreamTool
 from tmux_mcp.server.http.address import Address, is_loopback
+from tmux_mcp.server.proxy.calls import for_a_proxy
 from tmux_mcp.tools.tool import Tool, risk_record
 
+_ON_STDIO = {"transport": "stdio", "auth": "none: only the process that starts it can call it, with that user's rights"}
 
-@click.command()
+
+class _OtherTool(NamedTuple):
+    """A tool of another server, as a review sees it."""
+
+    name: str
+    risk: Risk
+    ability: None = None
+
+
+@click.command(cls=WithUpstream)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @with_settings
 def record(settings: Settings, as_json: bool) -> None:
-    """Print the server's identity, posture and risk grade, and the risk of each tool."""
-    facts = _record(settings)
+    """Print the server's identity, posture and risk grade, and the risk of each tool. With COMMAND, that server's."""
+    server = other_server()
+    facts = _record_of(server, settings) if server else _record(settings)
     if as_json:
         click.echo(json.dumps(facts, indent=2))
     else:
@@ -56,12 +70,52 @@ def _record(settings: Settings) -> dict[str, Any]:
     }
 
 
+def _record_of(server: OtherServer, settings: Settings) -> dict[str, Any]:
+    catalogue = server.catalogue()
+    policy, recommended = (
+        PolicySource(name, arguments_in(catalogue), fit=for_a_proxy).current()
+        for name in (settings.policy, "recommended")
+    )
+    records, tools, enforced = [], [], []
+    for name, listed in catalogue.tools.items():
+        guess, described = suggestions.suggest(listed), policy.upstream.get(name)
+        risk = described.risk if described else guess.risk
+        tools.append(_OtherTool(name, risk))
+        # Without a policy, the suggestion is all there is. A proxy follows none.
+        enforced.append(_OtherTool(name, (described or UpstreamTool()).risk) if settings.policy else tools[-1])
+        records.append(
+            {
+                "name": name,
+                "category": risk.value,
+                "severity": risk.severity,
+                "suggested": described is None,
+                "reason": "The policy says so" if described else f"Suggested. {guess.reason}",
+                "shell": list((described or guess).shell),
+                "threats": suggestions.THREATS[risk],
+                "recommendedPolicy": _short_form(*recommended.rules_for(name, risk)),
+                "underPolicy": review.standing(policy, enforced[-1]).value,
+            }
+        )
+    said = {key: str(catalogue.identity.get(key, "unknown")) for key in ("name", "version")}
+    return {
+        "identity": said | {"verification": "self-declared"},
+        "posture": {
+            **_ON_STDIO,
+            "policy": settings.policy,
+            "rateLimited": any(rule.limit for tool in enforced for rule in policy.rules_for(tool.name, tool.risk)),
+            "audited": settings.audit_path is not None,
+        },
+        "riskGrade": review.grade(policy, enforced),
+        "riskGradeMethod": review.GRADE_METHOD,
+        "capabilities": [risk.value for risk in Risk if any(tool.risk is risk for tool in tools)],
+        "toolCount": len(tools),
+        "tools": records,
+    }
+
+
 def _access(settings: Settings) -> dict[str, Any]:
     if not settings.http:
-        return {
-            "transport": "stdio",
-            "auth": "none: only the process that starts it can call it, with that user's rights",
-        }
+        return _ON_STDIO
     address = Address.parse(settings.http)
     reach = "this machine only" if is_loopback(address.host) else "open to the network"
     return {
@@ -91,7 +145,7 @@ def _short_form(rule: Rule) -> dict[str, Any]:
 
 
 def _print_table(facts: dict[str, Any]) -> None:
-    posture, tools = facts["posture"], facts["tools"]
+    identity, posture, tools = facts["identity"], facts["posture"], facts["tools"]
     rows = [("Tool", "Category", "Severity", "Now", "Recommended", "Reason")]
     for tool in tools:
         rate = tool["recommendedPolicy"].get("rate_limit")
@@ -100,7 +154,7 @@ def _print_table(facts: dict[str, Any]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     threats = {tool["category"]: tool["threats"] for tool in tools}
     lines = [
-        f"tmux-mcp {__version__} on {posture['transport']}, with {facts['toolCount']} tools",
+        f"{identity['name']} {identity['version']} on {posture['transport']}, with {facts['toolCount']} tools",
         f"Auth: {posture['auth']}",
         f"Policy: {posture['policy'] or 'none'}. Audit log: {'on' if posture['audited'] else 'off'}",
         f"Capabilities: {', '.join(facts['capabilities']) or 'none'}",
@@ -109,4 +163,4 @@ def _print_table(facts: dict[str, Any]) -> None:
         *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
         *(f"\nThreats from {category} tools:\n  - " + "\n  - ".join(each) for category, each in threats.items()),
     ]
-    click.echo("\n".join(lines))
+    click.echo(printable("\n".join(lines)))

@@ -15,22 +15,30 @@ from tmux_mcp.policy.approvals import Requests
 from tmux_mcp.policy.audit import AuditLog, generations, journal_homes
 from tmux_mcp.policy.counters import Clock, CounterStore, Ledger, SharedCounters
 from tmux_mcp.policy.files.parsing import Offered
-from tmux_mcp.policy.files.source import PolicySource
+from tmux_mcp.policy.files.source import Fit, PolicySource
 from tmux_mcp.policy.guard import Guard
 from tmux_mcp.store.database import Database
 from tmux_mcp.store.jobs import JobStore
 
 
-def build_guard(settings: Settings, offered: Offered, *, enforcing: bool = True, clock: Clock = time.time) -> Guard:
-    """One that does not enforce writes no audit log."""
-    database = Database(settings.state_path)
+def build_guard(
+    settings: Settings,
+    offered: Offered,
+    *,
+    enforcing: bool = True,
+    clock: Clock = time.time,
+    fit: Fit | None = None,
+    for_one_call: bool = False,
+) -> Guard:
+    """One that does not enforce writes no audit log. One `for_one_call` keeps no count in memory."""
+    database = Database(settings.state_path, blocks=for_one_call)
     ledger = Ledger(
         _counters(settings, database, clock),
         clock,
         fails_open=settings.state_fail_mode == "open",
-        shares_clients=bool(settings.state_dsn and settings.http),  # there a client is a token's name
+        shares_clients=for_one_call or bool(settings.state_dsn and settings.http),  # there a client is a token's name
     )
-    source = PolicySource(settings.policy, offered)
+    source = PolicySource(settings.policy, offered, fit=fit)
     for warning in source.current().warnings:
         click.echo(f"Warning: {warning}", err=True)
     audit = (

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, IntEnum, auto
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from tmux_mcp.model import Risk, Submission
 from tmux_mcp.policy.commands.model import CommandClass
@@ -159,6 +159,13 @@ class Commands:
         return any(verdict not in (Verdict.ALLOW, None) for verdict in verdicts)
 
 
+class UpstreamTool(NamedTuple):
+    """What a policy says about one tool of a proxied server."""
+
+    risk: Risk = Risk.EXECUTE
+    shell: tuple[str, ...] = ()  # the arguments that hold commands; `a.b` is `b` within `a`
+
+
 @dataclass(frozen=True)
 class Policy:
     """All the rules and settings of one policy file or preset. The default allows everything."""
@@ -173,6 +180,7 @@ class Policy:
     redact: bool = False
     counters: Mapping[str, Counter] = field(default_factory=dict)  # those that conditions can read
     warnings: tuple[str, ...] = ()
+    upstream: Mapping[str, UpstreamTool] = field(default_factory=dict, kw_only=True)
 
     def hides(self, tool: str) -> bool:
         return tool in self.hidden or EVERY_TOOL in self.hidden

@@ -32,8 +32,8 @@ _HARMLESS_SUBCOMMANDS = {
     "explain",
     "doctor",
 }
-_OVERRULING_SUBCOMMANDS = {"approve", "reject", "call", "install", "jobs"}
-_TAKES_VALUE = re.compile(r"-c|--(?!(?:print|remove|force|forget)$)[^=]+")
+_OVERRULING_SUBCOMMANDS = {"approve", "reject", "call", "install", "jobs", "hook", "proxy"}
+_TAKES_VALUE = re.compile(r"-c|--(?!(?:print|remove|force|forget|hook|json|session)$)[^=]+")
 _COPIERS = {"cp", "mv", "ln", "install", "rsync"}
 _TAKE_WHOLE_FOLDERS = {"rm", "mv", "trash", "trash-put"}
 _CHANGE_WHAT_GLOBS_NAME = (
@@ -159,6 +159,8 @@ def _our_subcommand(part: Part) -> str | None:
 
 
 def _subcommand(words: Sequence[str]) -> str:
+    if "--" in words[:-1]:  # it starts the program that follows
+        return "proxy"
     if {"--help", "-h", "--version"} & set(words[-1:]) and not any(word.startswith("-") for word in words[-2:-1]):
         return _ONLY_PRINTS
     plain, is_value = [], False

@@ -45,8 +45,9 @@ class Database:
     Opened on first use. Transactions take microseconds, so they run on the event loop and never wait there.
     """
 
-    def __init__(self, folder: Path, schema: Schema = _STATE) -> None:
-        self.path, self._schema = folder / schema.file_name, schema
+    def __init__(self, folder: Path, schema: Schema = _STATE, *, blocks: bool = False) -> None:
+        """One that `blocks` while another process writes needs no event loop."""
+        self.path, self._schema, self._blocks = folder / schema.file_name, schema, blocks
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
 
@@ -79,7 +80,11 @@ class Database:
                         f"The {self._schema.title} {self.path} cannot be used: {error}. "
                         "Repair or remove it, or choose another --state-dir"
                     ) from None
-            await anyio.sleep(random.uniform(0.001, 0.005))
+            pause = random.uniform(0.001, 0.005)
+            if self._blocks:
+                time.sleep(pause)
+            else:
+                await anyio.sleep(pause)
 
     def close(self) -> None:
         if self._connection:

@@ -16,7 +16,7 @@ _BETWEEN_TOKENS = re.compile(r"[\s,:]*")
 
 @dataclass(frozen=True)
 class _Member:
-    """One key of a JSON object, with the offsets of the key and its value in the text."""
+    """One key of a JSON object, with the offsets of the key and its value. In an array, the key is the index."""
 
     key: str
     start: int
@@ -26,7 +26,7 @@ class _Member:
 
 @dataclass(frozen=True)
 class _Object:
-    """A JSON object in the text: the offsets of its braces, and its members."""
+    """A JSON object or array in the text: the offsets of its brackets, and its members."""
 
     opening: int
     closing: int
@@ -49,11 +49,12 @@ def put(text: str, keys: Sequence[str], value: Any) -> str:
     step = (root.members and _indent(text, root.members[0].start)) or "  "
     if member := parent.find(keys[-1]):
         return text[: member.value_start] + _written(value, _indent(text, member.start), step) + text[member.end :]
+    label = f"{json.dumps(keys[-1])}: " if text[parent.opening] == "{" else ""
     if parent.members:
-        return _after_last(text, parent, keys[-1], value, step)
+        return _after_last(text, parent, label, value, step)
     outer = _line_indent(text, parent.opening)
     comments = text[: parent.closing].rstrip(_BLANKS)
-    added = f"{json.dumps(keys[-1])}: {_written(value, outer + step, step)}"
+    added = label + _written(value, outer + step, step)
     return f"{comments}\n{outer}{step}{added}\n{outer}{text[parent.closing :]}"
 
 
@@ -68,7 +69,7 @@ def remove(text: str, keys: Sequence[str]) -> str:
     if before.endswith("\n"):
         rest_of_line = re.match(r"[ \t]*\r?\n", after)
         before, after = (before, after[rest_of_line.end() :]) if rest_of_line else (text[: member.start], after)
-    if len(parent.members) == 1 and not before[parent.opening + 1 :].strip() and after.lstrip().startswith("}"):
+    if len(parent.members) == 1 and not before[parent.opening + 1 :].strip() and after.lstrip().startswith(("}", "]")):
         return before.rstrip() + after.lstrip()
     if comma is None and len(parent.members) > 1:
         comma = _comma_after(text, parent.members[-2])
@@ -77,10 +78,10 @@ def remove(text: str, keys: Sequence[str]) -> str:
     return before + after
 
 
-def _after_last(text: str, parent: _Object, key: str, value: Any, step: str) -> str:
+def _after_last(text: str, parent: _Object, label: str, value: Any, step: str) -> str:
     last = parent.members[-1]
     indent = _indent(text, last.start)
-    added = f"{json.dumps(key)}: {_written(value, indent, step)}"
+    added = label + _written(value, indent, step)
     if indent is None:
         return f"{text[: last.end]}, {added}{text[last.end :]}"
     at = len(text[: parent.closing].rstrip(_BLANKS))  # after comments, which stay with what they describe
@@ -107,9 +108,10 @@ def _object_at(text: str, keys: Sequence[str]) -> _Object:
 
 
 def _read_object(strict: str, opening: int) -> _Object:
-    decode, members, end = json.JSONDecoder().raw_decode, [], opening + 1
-    while strict[start := _next_token(strict, end)] != "}":
-        key, key_end = decode(strict, start)
+    decode, end = json.JSONDecoder().raw_decode, opening + 1
+    members: list[_Member] = []
+    while strict[start := _next_token(strict, end)] not in "}]":
+        key, key_end = decode(strict, start) if strict[opening] == "{" else (str(len(members)), start)
         value_start = _next_token(strict, key_end)
         _, end = decode(strict, value_start)
         members.append(_Member(key, start, value_start, end))

@@ -33,9 +33,17 @@ class ClientCounters:
         return None
 
     def take(self, client: str, claims: Sequence[Claim]) -> None:
-        for counter, amount in {claim.counter: claim.amount for claim in claims}.items():
-            self._spent[client, counter].append((_expiry(counter, self._clock()), amount))
-            self._totals[client, counter] += amount
+        for charge in self.charges(claims):
+            self.add(client, *charge)
+
+    def charges(self, claims: Sequence[Claim]) -> list[tuple[Counter, float, int]]:
+        """Each counter, with the time until which the call counts there, and its amount."""
+        amounts = {claim.counter: claim.amount for claim in claims}
+        return [(counter, _expiry(counter, self._clock()), amount) for counter, amount in amounts.items()]
+
+    def add(self, client: str, counter: Counter, expiry: float, amount: int) -> None:
+        self._spent[client, counter].append((expiry, amount))
+        self._totals[client, counter] += amount
 
 
 def _expiry(counter: Counter, now: float) -> float:

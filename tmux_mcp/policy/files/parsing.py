@@ -11,6 +11,7 @@ from tmux_mcp.policy.files.document import read_document
 from tmux_mcp.policy.files.fields import Field
 from tmux_mcp.policy.files.problems import Problems, suggestion
 from tmux_mcp.policy.files.rules import ENTRY_KEYS, RuleReader
+from tmux_mcp.policy.files.upstream import read_upstream
 from tmux_mcp.policy.model import EVERY_TOOL, OWN_IDLE_PANE, Policy, Rule
 
 Offered = Mapping[str, Collection[str]]  # each tool's name, and the names of its arguments
@@ -26,6 +27,7 @@ _SECTIONS = (
     "sessions",
     "commands",
     "redact",
+    "upstream",
 )
 _GLOBAL_SCOPE = "_global"
 _RESOLVED_ARGUMENTS = ("session_name", "pane_id", OWN_IDLE_PANE)
@@ -41,11 +43,13 @@ def parse_policy(data: bytes, file: str, offered: Offered) -> Policy:
         root["version"].expect('"1", the only version there is')
     root["description"].text()
 
+    upstream = read_upstream(root["upstream"])
+    known = {**dict.fromkeys(upstream, ()), **offered}
     reader = RuleReader()
     entries = {name: root["tools"][name] for name in root["tools"].names()} | {name: root[name] for name in fragments}
     tools: dict[str, tuple[Rule, ...]] = {}
     for name, entry in entries.items():
-        _warn_unless_offered(entry, name, offered)
+        _warn_unless_offered(entry, name, known)
         tools[name] = reader.entry(entry, _GLOBAL_SCOPE if name == EVERY_TOOL else name)
     if for_all := reader.entry(root["all_tools"], _GLOBAL_SCOPE):
         tools[EVERY_TOOL] = tools.get(EVERY_TOOL, ()) + for_all
@@ -61,7 +65,7 @@ def parse_policy(data: bytes, file: str, offered: Offered) -> Policy:
     root["sessions"].names(("deny", "read_only"))
     policy = Policy(
         default_deny=root["default"].choice(("allow", "deny")) == "deny",
-        hidden=_hidden(root["hide"], offered),
+        hidden=_hidden(root["hide"], known),
         tools=tools,
         categories=categories,
         denied_sessions=_globs(root["sessions"]["deny"]),
@@ -70,6 +74,7 @@ def parse_policy(data: bytes, file: str, offered: Offered) -> Policy:
         redact=root["redact"].flag(),
         counters=reader.counters if reader.state_paths else {},
         warnings=tuple(problems.warnings),
+        upstream=upstream,
     )
     problems.raise_errors()
     return policy

@@ -3,6 +3,7 @@
 import logging
 import stat
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from tmux_mcp.errors import InvalidPolicy
@@ -13,6 +14,8 @@ from tmux_mcp.policy.model import Policy
 _PRESET_FOLDER = Path(__file__).parents[1] / "presets"
 _MOST_BYTES = 1 << 20
 _SETTLE_SECONDS = 0.1  # half of a file that is being written could be valid, and allow too much
+
+Fit = Callable[[Policy], Policy]  # gives the part that applies to some use, or raises InvalidPolicy
 
 logger = logging.getLogger(__name__)
 
@@ -44,20 +47,24 @@ def load(path: Path, offered: Offered) -> Policy:
 class PolicySource:
     """Gives the policy in force, and reloads it when its file changes. After an invalid edit, the last one stays."""
 
-    def __init__(self, name: str | None, offered: Offered) -> None:
+    def __init__(self, name: str | None, offered: Offered, *, fit: Fit | None = None) -> None:
         """With no name, everything is allowed."""
         self.path = None if name is None else locate(name)
         self.trouble: str | None = None  # why the file on disk is not the policy in force
-        self._offered = offered
+        self._offered, self._fit = offered, fit
         self._loaded = self._seen = self._signature()
         self._seen_at = 0.0
-        self.last = load(self.path, offered) if self.path else Policy()
+        self.last = self._load(self.path) if self.path else Policy()
 
     def current(self) -> Policy:
         signature = self._signature()
         if signature != self._loaded and self._has_settled(signature):
             self._reload(signature)
         return self.last
+
+    def _load(self, path: Path) -> Policy:
+        policy = load(path, self._offered)
+        return self._fit(policy) if self._fit else policy
 
     def _has_settled(self, signature: tuple[float, ...]) -> bool:
         if signature != self._seen:
@@ -68,7 +75,7 @@ class PolicySource:
     def _reload(self, signature: tuple[float, ...]) -> None:
         assert self.path
         try:
-            policy, trouble = load(self.path, self._offered), None
+            policy, trouble = self._load(self.path), None
         except InvalidPolicy as error:
             policy, trouble = self.last, str(error)
         if signature != self._signature():

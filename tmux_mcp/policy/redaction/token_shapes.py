@@ -3,17 +3,17 @@
 from functools import cache
 from importlib import import_module
 
-# Only detectors that match a token by itself, and not its context or its entropy.
+# Only detectors that match a token by itself, and not its context or its entropy. Last comes what each match holds.
 _DETECTORS = (
-    ("aws", "AWSKeyDetector"),
-    ("github_token", "GitHubTokenDetector"),
-    ("gitlab_token", "GitLabTokenDetector"),
-    ("mailchimp", "MailchimpDetector"),
-    ("pypi_token", "PypiTokenDetector"),
-    ("sendgrid", "SendGridDetector"),
-    ("slack", "SlackDetector"),
-    ("square_oauth", "SquareOAuthDetector"),
-    ("stripe", "StripeDetector"),
+    ("aws", "AWSKeyDetector", "A3T|ABIA|ACCA|AKIA|ASIA"),
+    ("github_token", "GitHubTokenDetector", "gh[pousr]_"),
+    ("gitlab_token", "GitLabTokenDetector", r"gl[a-z]+-[\w-]{20}|GR1348941"),
+    ("mailchimp", "MailchimpDetector", r"-us\d"),
+    ("pypi_token", "PypiTokenDetector", "pypi-AgE"),
+    ("sendgrid", "SendGridDetector", r"SG\."),
+    ("slack", "SlackDetector", r"xox|hooks\.slack"),
+    ("square_oauth", "SquareOAuthDetector", "sq0csp"),
+    ("stripe", "StripeDetector", "k_live_"),
 )
 
 # These come first, as some are longer forms of a detector's shape.
@@ -44,10 +44,14 @@ _OWN_SHAPES = (
 _USUAL_LENGTHS = ((b"sk-ant-api", 108), (b"sk-proj-", 164), (b"github_pat_", 93), (b"glpat-", 26), (b"hf_", 37))
 
 
+# Text without a match has no token. That spares it the import of detect-secrets, which takes 80 ms.
+TOKEN_HINT = "|".join([*_OWN_SHAPES, *(hint for _, _, hint in _DETECTORS)])
+
+
 @cache
 def token_pattern() -> str:
     shapes = list(_OWN_SHAPES)
-    for module, name in _DETECTORS:
+    for module, name, _ in _DETECTORS:
         detector = getattr(import_module(f"detect_secrets.plugins.{module}"), name)
         shapes += [_for_re2(rule.pattern) for rule in detector.denylist if not rule.pattern.startswith("aws")]
     return "|".join(f"(?:{shape})" for shape in shapes)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tmux_mcp.policy.redaction.scanning import Span, scanner
-from tmux_mcp.policy.redaction.token_shapes import has_usual_length, token_pattern
+from tmux_mcp.policy.redaction.token_shapes import TOKEN_HINT, has_usual_length, token_pattern
 from tmux_mcp.policy.redaction.wrapping import Page
 
 # A search sees twice this much. Without a bound, each token of a list would match to the list's end.
@@ -16,9 +16,9 @@ _INSIDE_WORD = re.compile(rb"(?<=[A-Za-z0-9])(?<!\\[nrt])(?<!%[0-9A-F]{2})")
 
 
 def known_tokens(page: Page) -> Iterator[Span]:
-    shapes, position = scanner(token_pattern()), 0
-    if not shapes.search(page.joined):
+    if not scanner(TOKEN_HINT).search(page.joined):
         return
+    shapes, position = scanner(token_pattern()), 0
     while position < len(page.joined):
         found = shapes.search(page.joined, position, position + 2 * _REACH)
         if not found or found.start() > position + _REACH:
