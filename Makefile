@@ -2,8 +2,9 @@ BIN := $(CURDIR)/.venv/bin
 TOOLS := $(CURDIR)/.tools
 LIBTMUX_MCP := $(TOOLS)/libtmux-mcp-0.1.0a22/bin/libtmux-mcp
 MCP_TMUX := $(TOOLS)/mcp-tmux-0.3.1/bin/mcp-tmux
+UPSTREAM := @modelcontextprotocol/server-filesystem@2026.8.31
 
-.PHONY: demo picture test lint bench shells soak bundle docs constraints
+.PHONY: demo picture test lint bench shells guards soak bundle docs constraints
 
 demo: .venv/ready
 	@scripts/install-programs tmux
@@ -32,6 +33,7 @@ bench: .venv/ready $(LIBTMUX_MCP) $(MCP_TMUX)
 	$(BIN)/python -m benchmarks.jobs $(LIBTMUX_MCP)
 	$(BIN)/python -m benchmarks.load $(LIBTMUX_MCP)
 	$(BIN)/python -m benchmarks.policy
+	$(BIN)/python -m benchmarks.guards
 	$(BIN)/python -m benchmarks.fleet
 	$(BIN)/python -m benchmarks.remote
 	$(BIN)/python -m benchmarks.hooks $(OTHER)
@@ -43,6 +45,12 @@ shells: .venv/ready
 	@scripts/install-shells || true
 	@scripts/install-setups
 	$(BIN)/python -m benchmarks.shells $(ARGS)
+
+guards: .venv/ready $(LIBTMUX_MCP)
+	@scripts/install-programs tmux git
+	@scripts/install-node-tools && scripts/install-agents
+	PATH="$(TOOLS)/node/bin:$$PATH" npm install --silent --no-audit --no-fund --prefix $(TOOLS)/upstream '$(UPSTREAM)'
+	scripts/offline $(BIN)/pytest -q tests/guards/real_*.py $(ARGS)
 
 soak: .venv/ready
 	@scripts/install-programs tmux

@@ -30,6 +30,7 @@ class Shell:
 
     command: str
     hold: threading.Event | None = None
+    escalates: bool = True  # a headless Codex refuses that
 
 
 @dataclass
@@ -113,7 +114,7 @@ def _use(step, tools):
     if "exec" in tools:  # Codex calls its tools from JavaScript
         if isinstance(step, Shell):
             asked = {"cmd": step.command, "sandbox_permissions": "require_escalated", "justification": "May I?"}
-            call = f"exec_command({json.dumps(asked)})"
+            call = f"exec_command({json.dumps(asked if step.escalates else {'cmd': step.command})})"
         else:
             call = f"mcp__tmux__{step.tool}({json.dumps(step.arguments)})"
         return _Use("exec", f'// @exec: {{"yield_time_ms": 120000}}\ntext(await tools.{call})', step.hold)

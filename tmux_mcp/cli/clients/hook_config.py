@@ -85,11 +85,10 @@ class _HookConfig(Config):
     def _places(self, data: Any) -> Iterator[Keys]:
         for at, item in enumerate(data.get("hooks", {}).get(self._format.event, [])):
             keys = ("hooks", self._format.event, str(at))
-            inner = item.get("hooks") if isinstance(item, dict) else None
-            group = (
-                [((*keys, "hooks", str(n)), each) for n, each in enumerate(inner)] if isinstance(inner, list) else []
-            )
-            for place, each in group or [(keys, item)]:
+            members: dict[Keys, Any] = {keys: item}
+            if isinstance(item, dict) and isinstance(item.get("hooks"), list):
+                members = {(*keys, "hooks", str(number)): each for number, each in enumerate(item["hooks"])}
+            for place, each in members.items():
                 if isinstance(each, dict) and self._ours.search(str(each.get("command"))):
                     yield place
 

@@ -51,9 +51,10 @@ def unknown_arguments(tool: UpstreamTool, schema: Json) -> list[str]:
 
 def _as_taken(value: Any, schema: Json) -> Any:
     """Many servers take "500" for a number and '["a"]' for a list, so rules must too."""
-    kinds = {str(each.get("type")) for each in (schema, *schema.get("anyOf", ())) if isinstance(each, dict)}
     if not isinstance(value, str):
         return value
+    stated = [part(each).get("type") for each in (schema, *(schema.get("anyOf") or ()))]
+    kinds = {str(kind) for each in stated for kind in (each if isinstance(each, list) else [each])}
     with suppress(ValueError, RecursionError):
         if kinds & {"array", "object"} and isinstance(decoded := json.loads(value), list | dict):
             return decoded

@@ -44,7 +44,8 @@ async def _read(upstream: Upstream, incoming: AsyncIterator[Message]) -> Catalog
                 return sent
         raise await upstream.ending()
 
-    hello, tools = await ask("initialize", _HELLO), {}
+    hello = await ask("initialize", _HELLO)
+    tools: dict[str, Json] = {}
     params: Json = {"_meta": _STATELESS} if "error" in hello.fields else {}
     if not params:
         upstream.send(message(method="notifications/initialized"))

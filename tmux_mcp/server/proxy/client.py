@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import sys
 from collections.abc import AsyncIterator
 
 import anyio
@@ -81,6 +80,7 @@ def form(question: str) -> Json:
 
 async def _lines_in_thread() -> AsyncIterator[str]:
     """A file cannot be waited on."""
-    while line := await anyio.to_thread.run_sync(sys.stdin.buffer.readline, abandon_on_cancel=True):
+    source = open(0, "rb", closefd=False)  # noqa: SIM115 (at exit, Python would wait for the lock of sys.stdin)
+    while line := await anyio.to_thread.run_sync(source.readline, abandon_on_cancel=True):
         if line.strip():
             yield line.decode(errors="replace")

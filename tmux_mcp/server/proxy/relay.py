@@ -139,10 +139,13 @@ class _Relay:
         return await reply
 
     def _cancel(self, number: Id | None, notice: Message) -> None:
-        if number is None or self._waiting.pop(number, None) or number not in self._in_gate:
+        if number is None:
+            return
+        was_forwarded, in_gate = self._waiting.pop(number, None), self._in_gate.get(number)
+        if was_forwarded or not in_gate:
             self._upstream.send(notice)
-        if number is not None and number in self._in_gate:
-            self._in_gate[number].cancel()
+        if in_gate:
+            in_gate.cancel()
 
     async def _take_reply(self, number: Id, reply: Message) -> None:
         """One that nobody waits for any more is dropped."""
