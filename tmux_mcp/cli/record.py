@@ -77,8 +77,8 @@ def _record_of(server: OtherServer, settings: Settings) -> dict[str, Any]:
         for name in (settings.policy, "recommended")
     )
     records, tools, enforced = [], [], []
-    for name, listed in catalogue.tools.items():
-        guess, described = suggestions.suggest(listed), policy.upstream.get(name)
+    for name, guess in suggestions.suggest(catalogue.tools).items():
+        described = policy.upstream.get(name)
         risk = described.risk if described else guess.risk
         tools.append(_OtherTool(name, risk))
         # Without a policy, the suggestion is all there is. A proxy follows none.

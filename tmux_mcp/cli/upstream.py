@@ -84,7 +84,7 @@ def arguments_in(catalogue: "Catalogue") -> "Offered":
 def starting_policy(catalogue: "Catalogue") -> str:
     from tmux_mcp.policy.suggestions import suggest
 
-    suggestions = {name: suggest(tool) for name, tool in catalogue.tools.items()}
+    suggestions = suggest(catalogue.tools)
     lines = [
         'version: "1"',
         f"description: {_as_yaml(' '.join(['For', str(catalogue.identity.get('name', 'a proxied server'))]))}",

@@ -70,7 +70,8 @@ class Question:
         """Equal for the same command in the same folder and session, in any pane and however it is waited for."""
         action = self.action
         subject: object = self.fingerprint
-        if action.submissions and not (self.is_conditional or action.others or action.risk is Risk.DESTRUCTIVE):
+        is_command = action.submissions and action.folders  # a proxy knows no folder
+        if is_command and not (self.is_conditional or action.others or action.risk is Risk.DESTRUCTIVE):
             subject = [
                 action.tool,
                 {name: value for name, value in action.arguments.items() if name not in _SAY_NOTHING_OF_WHAT_RUNS},

@@ -139,7 +139,13 @@ def _may_hide_names(text: str) -> bool:
 
 
 def _forms(paths: Sequence[Path]) -> set[str]:
-    return {form for path in paths for form in (str(path), os.path.realpath(path))}
+    """Each path, and where it leads. Most share a folder, which is looked up once."""
+    steps = {str(path): str(path).rpartition("/") for path in paths}
+    real = {folder: os.path.realpath(folder or "/").rstrip("/") for folder in {each[0] for each in steps.values()}}
+    return set(steps) | {
+        os.path.realpath(path) if name in ("", "..") or os.path.islink(path) else f"{real[folder]}/{name}"  # noqa: PTH114
+        for path, (folder, _, name) in steps.items()
+    }
 
 
 def _refusal(reason: str) -> Decision:

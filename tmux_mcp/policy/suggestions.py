@@ -19,7 +19,7 @@ THREATS = {
 _MORE_VERBS = {
     Risk.DESTRUCTIVE: "clear reset respawn overwrite discard",
     Risk.EXECUTE: "call evaluate spawn launch paste pipe type press click query",
-    Risk.WRITE: "insert append replace select swap split post",
+    Risk.WRITE: "insert append replace select swap split post load",
     Risk.READ: "read search find fetch capture snapshot wait tree info status log diff",
 }
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -34,10 +34,16 @@ class Suggestion(NamedTuple):
     shell: tuple[str, ...] = ()
 
 
-def suggest(tool: Mapping[str, Any]) -> Suggestion:
-    """The server's annotations can raise the risk, and never lower it."""
-    words = [word.lower() for word in _WORDS.findall(str(tool["name"]))]
-    hints = tool["annotations"] if isinstance(tool.get("annotations"), dict) else {}
+def suggest(tools: Mapping[str, Mapping[str, Any]]) -> dict[str, Suggestion]:
+    """The server's annotations can raise a risk, and never lower it. If all tools have the worst, they say nothing."""
+    hints = {name: tool["annotations"] for name, tool in tools.items() if isinstance(tool.get("annotations"), dict)}
+    if len(tools) > 1 and all(hints.get(name, {}).get("destructiveHint") for name in tools):
+        hints = {}
+    return {name: _suggestion(name, tool, hints.get(name, {})) for name, tool in tools.items()}
+
+
+def _suggestion(name: str, tool: Mapping[str, Any], hints: Mapping[str, Any]) -> Suggestion:
+    words = [word.lower() for word in _WORDS.findall(name)]
     shell = tuple(_command_arguments(tool.get("inputSchema")))
     found = [(risk, word) for word in words for risk, verbs in _verbs().items() if word in verbs]
     starts_as_read = bool(found) and found[0][0] is Risk.READ and not {"and", "or"} & set(words)
