@@ -50,7 +50,14 @@ def test_it_only_ever_tightens(hook, client, home, audited):
     assert [line["verdict"] for line in audited()] == ["allow", "deny", "require_approval", *["deny"] * 3]
     assert (audited()[0]["client"], audited()[0]["arguments"]) == (client, {"command": "git status"})
 
-    for raw in ("", "[]", "{}", '{"tool_name": "Bash", "tool_input": {"command": 5}}', b"\xff{"):
+    for raw in (
+        "",
+        "[]",
+        "{}",
+        '{"tool_name": "Bash", "tool_input": {"command": 5}}',
+        b"\xff{",
+        request(client, "\ud800"),
+    ):
         assert "cannot be read" in hook(client, raw=raw)[1]
     (home / "policy.yaml").write_text("comands: {}")
     decision, reason = hook(client, "git status")
@@ -97,6 +104,8 @@ def test_the_installed_command_works_and_imports_little(cli, home):
     assert "tmux-mcp approve" in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "click" in imported and not imported & {"mcp", "pydantic", "libtmux", "asyncio", "detect_secrets"}
+    cli("install", "codex", "--remove")
+    assert json.loads((home / ".codex/hooks.json").read_text()) == {}
 
 
 THEIRS = '{"matcher": "Edit", "hooks": [{"type": "command", "command": "lint"}]}'

@@ -8,7 +8,7 @@ import click
 from tmux_mcp.cli.clients.catalogue import Client, clients
 from tmux_mcp.cli.clients.config import SERVER_NAME, Config, snippet
 from tmux_mcp.cli.clients.entries import command_line, described, is_ours, merged, new_entry
-from tmux_mcp.cli.clients.hook_config import install_hook
+from tmux_mcp.cli.clients.hook_config import has_hook, install_hook
 from tmux_mcp.cli.clients.hook_formats import FORMATS
 from tmux_mcp.cli.settings import Settings, with_settings
 from tmux_mcp.errors import Refused
@@ -17,7 +17,7 @@ from tmux_mcp.errors import Refused
 @click.command()
 @click.argument("name", type=click.Choice(list({**clients(), **FORMATS})))
 @click.option("--print", "only_print", is_flag=True, help="Print the entry, and change nothing.")
-@click.option("--remove", is_flag=True, help="Remove the entry.")
+@click.option("--remove", is_flag=True, help="Remove the entry and the hook; with --hook, only the hook.")
 @click.option("--force", is_flag=True, help=f"Replace or remove an entry named {SERVER_NAME} that is another server.")
 @click.option("--hook", is_flag=True, help="Instead of the server, a hook that puts its shell tool under the policy.")
 @with_settings
@@ -40,6 +40,8 @@ def install(settings: Settings, name: str, only_print: bool, remove: bool, force
         )
     if remove:
         _remove(client, config)
+        if has_hook(name):
+            install_hook(settings, name, only_print=False, remove=True)
     else:
         _add(client, config, new_entry(client, settings))
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from tmux_mcp.cli.clients import json_text
+from tmux_mcp.cli.clients import files, json_text
 from tmux_mcp.cli.clients.catalogue import Client
 from tmux_mcp.cli.clients.config import Config
 from tmux_mcp.cli.clients.hook_formats import FORMATS
@@ -42,6 +42,11 @@ def install_hook(settings: Settings, name: str, *, only_print: bool, remove: boo
     facts = [f"  It runs: {printable(command)}"] if command else []
     facts += [f"  Backup: {backup}"] * bool(backup)
     click.echo("\n".join([f"{done} {client.path}", *facts, f"Restart {name} for it to take effect.", *notes]))
+
+
+def has_hook(name: str) -> bool:
+    """Without parsing the file, which is none of our business otherwise."""
+    return name in FORMATS and f" hook {name}".encode() in (files.read(FORMATS[name].path) or b"")
 
 
 def _command(settings: Settings, name: str) -> tuple[str, list[str]]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -157,6 +158,8 @@ def read_request(client: HookFormat, data: bytes) -> ShellRequest | None:
 def _text(sent: Json, name: str) -> str:
     if not isinstance(value := sent.get(name), str):
         raise BadInput(f"it has no {name}")
+    if re.search(r"[\0\ud800-\udfff]", value):
+        raise BadInput(f"its {name} has a character that no shell can take")
     return value
 
 
