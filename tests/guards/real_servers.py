@@ -60,9 +60,9 @@ def test_before_the_filesystem_server_with_a_starting_policy(proxied, filesystem
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
-def test_before_libtmux_mcp(proxied, tmux, pane, home, cli, monkeypatch, mode):
-    peer = TOOLS / "peer/bin/libtmux-mcp"
-    require(peer.exists(), "libtmux-mcp")
+def test_before_libtmux_mcp(proxied, tmux, pane, home, cli, mode):
+    peer = next(TOOLS.glob("*/bin/libtmux-mcp"), None)
+    require(peer, "libtmux-mcp")
     quiet = {"LIBTMUX_SOCKET_PATH": tmux.socket, "FASTMCP_CHECK_FOR_UPDATES": "off", "FASTMCP_LOG_LEVEL": "ERROR"}
     command = ("env", *map("=".join, quiet.items()), str(peer))
     cli("policy", "init", "policy.yaml", "--", *command)
