@@ -14,7 +14,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -78,10 +77,13 @@ class AuditLog:
     @contextmanager
     def recording(self, client: str, tool: str, raw: Mapping[str, Any], mask: Mask) -> Iterator[Entry]:
         number, began, at = next(self._numbers), time.monotonic(), datetime.now(UTC)
-        mask = lru_cache(maxsize=64)(mask)  # the line is made twice
+        stored: list[tuple[Action | None, Any]] = []  # the line is made twice, mostly of the same action
 
         def line(outcome: str) -> bytes:
             action, decision = entry.action, entry.decision
+            if not stored or stored[-1][0] is not action:
+                arguments = storable_arguments(action) if action else storable_raw(raw)
+                stored.append((action, _bounded(masked(arguments, mask))))
             fields = {
                 "version": FORMAT_VERSION,
                 "time": at.isoformat(timespec="milliseconds"),
@@ -90,7 +92,7 @@ class AuditLog:
                 "session": action.sessions[0] if action and action.sessions else None,
                 "pane": action and action.pane_id,
                 **({"other_panes": [pane for pane, _ in action.others if pane]} if action and action.others else {}),
-                "arguments": _bounded(masked(storable_arguments(action) if action else storable_raw(raw), mask)),
+                "arguments": stored[-1][1],
                 "verdict": decision and str(decision.verdict),
                 "rule": decision and decision.rule,
                 "outcome": outcome,

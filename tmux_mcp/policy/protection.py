@@ -308,6 +308,9 @@ def _absolute(word: str, folder: str) -> str:
 
 def _touches(path: str, own: set[str], whole: bool) -> bool:
     """The path may be a glob. It touches what it names, what it lies in and, if taken whole, what it holds."""
+    if not any(char in path for char in "*?["):
+        inside = f"{path.rstrip('/')}/"
+        return any(inside.startswith(f"{each}/") or (whole and each.startswith(inside)) for each in own)
     steps = path.rstrip("/").split("/")
     for protected in own:
         protected_steps = protected.split("/")
