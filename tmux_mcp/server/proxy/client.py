@@ -19,7 +19,6 @@ class Client:
         self.hello: Json = {}  # the parameters of `initialize`, which a stateless client never sends
         self._on_pipes = pipes.are_pipes()
         self._output = pipes.Output() if self._on_pipes else None
-        self._writing = asyncio.Lock()
         self._retries = forms.Retries()
         self._prefix = f"{forms.STATE_PREFIX}{secrets.token_hex(4)}-"  # no id of the upstream's starts so
         self._questions: dict[str, asyncio.Future[Json]] = {}
@@ -40,11 +39,13 @@ class Client:
 
     async def send(self, sent: Message) -> None:
         if self._output:
-            with anyio.CancelScope(shield=True):  # half a line would spoil the next one
-                async with self._writing:
-                    await self._output.write(f"{sent.line}\n")
+            await self._output.write(f"{sent.line}\n")
         else:
             print(sent.line, flush=True)
+
+    async def flush(self) -> None:
+        if self._output:
+            await self._output.flush()
 
     def name(self, request: Message) -> str:
         info = part(request.params, "_meta", f"{META}clientInfo") or part(self.hello, "clientInfo")

@@ -204,5 +204,6 @@ class _Relay:
                 while self.failure and self._waiting:
                     await self._give_up(next(iter(self._waiting)), self.failure)
                 await anyio.sleep(_TICK_SECONDS / 10)
+            await self._client.flush()
         self._group.cancel_scope.cancel()
         await anyio.lowlevel.checkpoint()
