@@ -65,6 +65,11 @@ def chosen_path(environ: Mapping[str, str]) -> str | None:
     return None if _BARE_FOLDERS.issuperset(path.split(os.pathsep)) else path
 
 
+def without_bare_path(environ: Mapping[str, str]) -> dict[str, str]:
+    """For a client of a running server. tmux gives a new pane its client's PATH, if it has one, and else its own."""
+    return {name: value for name, value in environ.items() if name != "PATH" or chosen_path(environ)}
+
+
 def usual_path(binary: str) -> str:
     """With tmux's own folder, as plugins call it by name."""
     folders = dict.fromkeys([*map(with_home, USUAL_FOLDERS), *_SYSTEM_FOLDERS, str(Path(binary).absolute().parent)])

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, Protocol, TypeVar, get_args
 
 from tmux_mcp.backends.layout import Buffer, Place, Scope, Setting, WindowPlan
-from tmux_mcp.backends.tmux import building, display, layout_check, options, script
+from tmux_mcp.backends.tmux import building, display, floating, layout_check, options, script
 from tmux_mcp.backends.tmux.formats import BUFFER, PLACE
-from tmux_mcp.errors import Ability, BadInput, Step
+from tmux_mcp.errors import Ability, BadInput, Refused, Step
 from tmux_mcp.model import Pane
 from tmux_mcp.store.scratch import Scratch
 
@@ -73,8 +73,17 @@ class TmuxLayout:
             await self._on_pane(pane, "resize-pane", "-Z")
 
     async def apply_layout(self, pane: Pane, layout: str) -> None:
-        count = int(await self._ask("display-message", "-p", "-t", pane.id, "#{window_panes}"))
-        await self._on_pane(pane, "select-layout", layout_check.checked(layout, count))
+        count, now = (
+            await self._ask("display-message", "-p", "-t", pane.id, "#{window_panes} #{window_layout}")
+        ).split()
+        if afloat := [cell.pane_id for cell in floating.separated(now).floating]:
+            raise Refused(
+                f"tmux can crash after laying out a window with floating panes ({', '.join(afloat)}), so nothing "
+                "was changed. Move them to a window of their own first, or resize the others one by one."
+            )
+        await self._on_pane(
+            pane, "select-layout", layout_check.checked(floating.separated(layout).tiled or layout, int(count))
+        )
 
     async def swap(self, pane: Pane, other: Pane) -> None:
         active = (await self._ask("display-message", "-p", "-t", other.window_id, "#{pane_id}")).strip()
@@ -87,7 +96,12 @@ class TmuxLayout:
         await self._on_pane(beside, "join-pane", "-d", "-h" if side_by_side else "-v", "-s", pane.id)
 
     async def break_out(self, pane: Pane) -> None:
-        await self._ask("break-pane", "-d", "-s", pane.id, "-t", f"{pane.session_id}:")
+        """tmux 3.7 crashes unless a new window gets a name. A pane that is alone keeps its window, and that name."""
+        plain = ["break-pane", "-d", "-s", pane.id, "-t", f"{pane.session_id}:"]
+        named = [*plain, "-n", re.sub(r"[^\w-]", "", pane.command) or "pane"]
+        follow_program = ["set-option", "-wu", "-t", pane.id, "automatic-rename"]
+        is_alone = "#{==:#{window_panes},1}"
+        await self._on_pane(pane, "if-shell", "-F", is_alone, script.line(plain), script.in_turn(named, follow_program))
 
     async def move_window(self, pane: Pane, session_id: str, index: int | None) -> None:
         source, place = f"{pane.session_id}:{pane.window_id}", f"{session_id}:{'' if index is None else index}"

@@ -9,11 +9,12 @@ NAMED = ("tiled", "even-horizontal", "even-vertical", "main-horizontal", "main-v
 _DEEPEST = 200  # tmux recurses, and each level costs us a pass
 _CELL = r"[0-9]{1,4}x[0-9]{1,4},[0-9]{1,4},[0-9]{1,4}"
 _PANE = re.compile(rf"{_CELL},([0-9]+)(?=[,}}\]]|$)")
+_ANY_PANE = re.compile(r"\d+x\d+,-?\d+,-?\d+,(\d+)(?![\dx])")  # a floating one too
 _GROUP = re.compile(rf"{_CELL}(?:\{{P(?:,P)*\}}|\[P(?:,P)*\])")
 
 
 def pane_order(layout: str) -> list[str]:
-    return [f"%{number}" for number in _PANE.findall(layout)]
+    return [f"%{number}" for number in dict.fromkeys(_ANY_PANE.findall(layout))]
 
 
 def checked(layout: str, panes: int | None = None) -> str:
@@ -23,7 +24,7 @@ def checked(layout: str, panes: int | None = None) -> str:
     reduced, count = _PANE.subn("P", cells)
     for _ in range(_DEEPEST):
         reduced = _GROUP.sub("P", reduced)
-    if reduced != "P" or "P" in cells or checksum != _checksum(cells):
+    if reduced != "P" or "P" in cells or checksum != checksum_of(cells):
         raise BadInput(
             f"{layout[:60]!r} is no layout.",
             next_steps=[Step(f"use {', '.join(NAMED)}"), Step("take one from ", Ability.LIST_WINDOWS)],
@@ -33,7 +34,7 @@ def checked(layout: str, panes: int | None = None) -> str:
     return layout
 
 
-def _checksum(cells: str) -> str:
+def checksum_of(cells: str) -> str:
     total = 0
     for byte in cells.encode():
         total = ((total >> 1) + ((total & 1) << 15) + byte) & 0xFFFF

@@ -11,7 +11,7 @@ from tmux_mcp.backends.logs.protocol import LogFiles
 from tmux_mcp.backends.processes import ProcessTable
 from tmux_mcp.backends.protocol import Tap
 from tmux_mcp.backends.tmux.direct import QUESTION, DirectSocket
-from tmux_mcp.backends.tmux.environment import server_environment
+from tmux_mcp.backends.tmux.environment import server_environment, without_bare_path
 from tmux_mcp.backends.tmux.host import READ_SCRIPT, Address, Batch
 from tmux_mcp.backends.tmux.locate import client_environment, find_tmux
 from tmux_mcp.backends.tty import Machine
@@ -87,7 +87,8 @@ class LocalHost:
         self, arguments: Sequence[str], data: bytes, seconds: float, last_words: bytes | None
     ) -> tuple[str, str]:
         options = [] if arguments[0] == "-V" else self._address.options
-        environ = server_environment(self.environ, self.binary) if arguments[0] == "start-server" else self.environ
+        starts = arguments[0] == "start-server"
+        environ = server_environment(self.environ, self.binary) if starts else without_bare_path(self.environ)
         try:
             client = start([self.binary, *options, *arguments], environ)
         except OSError as error:

@@ -49,8 +49,10 @@ class RemoteHost:
         return f"{self._system.binary} on {self._link.host}"
 
     def run(self, arguments: Sequence[str], data: bytes, seconds: float, last_words: bytes | None) -> tuple[str, str]:
-        command = fed(f"{self.tmux_command} {shlex.join(arguments)}", data)
-        return self._link.run(command, seconds + len(data) // _BYTES_PER_SECOND)
+        client = f"{self.tmux_command} {shlex.join(arguments)}"
+        if arguments[0] != "start-server":  # tmux gives a new pane its client's PATH, and sshd's is bare
+            client = f"(unset PATH; exec {client})"
+        return self._link.run(fed(client, data), seconds + len(data) // _BYTES_PER_SECOND)
 
     def folder(self, directory: str | None) -> str:
         """A relative one starts from the home folder."""

@@ -151,9 +151,15 @@ class TmuxServer(libtmux.Server):
     def _new_session(self, arguments: script.Command, then: Sequence[script.Command]) -> str:
         """Raises NotFound unless the session outlives the client that made it."""
         first = environment.after_start(self.host.binary) if self.host.is_local else []
-        printed = self.batch([*first, ["new-session", *arguments]], check=True, start=True, then=then)[-1]
+        # A client that can start the server needs a PATH, which would replace the person's own in the new pane.
+        lacks_path = not environment.chosen_path(getattr(self.host, "environ", {}))
+        start = not (lacks_path and self._has_sessions())
+        printed = self.batch([*first, ["new-session", *arguments]], check=True, start=start, then=then)[-1]
         self.batch(self.lasting(next(PANE.parse(printed)).session_id), check=True)
         return printed
+
+    def _has_sessions(self) -> bool:
+        return self.batch([["list-sessions", "-F", "#{session_id}"]]) != [""]
 
     def refuse_crashing_window(self) -> None:
         """Call before making a window. From 3.3 on, tmux crashes if sizes are manual for all windows."""
