@@ -232,6 +232,7 @@ class Pane:
     mouse: Mouse | None = None  # if its program has asked for clicks
     visible: bool = field(default=False, compare=False)  # on a person's screen
     window_activity: int = field(default=0, compare=False)  # when its window last printed or was selected, if known
+    program_title: str = field(default="", compare=False, kw_only=True)  # as its program set it, whatever `title` is
 
 
 @dataclass(frozen=True)

@@ -34,11 +34,14 @@ class Machine:
 
     async def foreground(self, pane: Pane, *, quick: bool = False) -> Foreground | None:
         def look() -> Foreground | None:
-            return inspect(pane, self.processes, our_own=self.runs_us(pane), quick=quick)
+            return inspect(pane, self.processes, our_own=pane.pid in self._ancestors, quick=quick)
 
         return await anyio.to_thread.run_sync(look) if self.processes.slow and not quick else look()
 
     def runs_us(self, pane: Pane) -> bool:
+        """An ancestor may have ended since, and left us to another, as Codex's first window leaves its daemon."""
+        if pane.pid in self._ancestors:
+            self._ancestors = ancestors(self.processes)
         return pane.pid in self._ancestors
 
     @cached_property

@@ -1,5 +1,6 @@
 """The `doctor` subcommand, which checks the installation and says how to fix what is wrong."""
 
+import os
 import sys
 from collections.abc import Awaitable
 
@@ -8,6 +9,7 @@ import click
 
 from tmux_mcp.cli.checks.entries import check_entry
 from tmux_mcp.cli.checks.finding import Finding, Level, failure, note, problem
+from tmux_mcp.cli.checks.own_doctor import FOR_AN_ENTRY
 from tmux_mcp.cli.checks.policy import check_policy, check_state, check_toolsets
 from tmux_mcp.cli.checks.shell import check_locale, check_shell
 from tmux_mcp.cli.checks.shell_init import check_shell_init
@@ -72,7 +74,7 @@ async def _examine(settings: Settings, report: _Report) -> None:
     else:
         report.show("policy", note("not checked, as it depends on the toolsets"))
     await report.check("state", check_state(settings))
-    for client in clients().values():
+    for client in () if os.environ.get(FOR_AN_ENTRY) else clients().values():
         await report.check(client.name, check_entry(client))
 
 

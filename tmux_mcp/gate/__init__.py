@@ -37,6 +37,7 @@ class Caller:
     name: str  # for the audit log
     ask: "Channel | None" = None  # reaches the person through the client
     asks_by_retry: bool = False
+    program: str = field(default="", kw_only=True)  # as the client names itself, also where a token gives `name`
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,15 @@ class Gate:
         return [tool for tool in self.tools.values() if not (policy and policy.hides(tool.name))]
 
     async def call(self, caller: Caller, name: str, raw: dict[str, Any], deadline: float | None = None) -> str | Png:
+        called = "" if deadline else name  # a step within a call is not what the client shows
         deadline = deadline or time.monotonic() + CALL_SECONDS
         borrowed = name in self.tools and self.tools[name].borrowed
         term = self.other_terminal if borrowed and self.other_terminal else self.terminal
         term = replace(
             term,
             client=caller.id,
+            client_program=caller.program,
+            called_tool=called,
             deadline=deadline,
             dispatch=partial(self._step, caller, deadline),
             tool_names=partial(self._tool_names, name, borrowed),

@@ -1,5 +1,6 @@
 """Lists every interactive program that is known by name. To add a program, add one entry."""
 
+from tmux_mcp.programs import faces
 from tmux_mcp.programs.profile import Blocks, Dialect, Kind, Language, Profile
 
 SHELLS = (
@@ -204,10 +205,10 @@ WAYS_TO_A_SHELL = (
 
 # Started as a person would start them: no word here may turn off a permission prompt.
 CODING_AGENTS = (
-    Profile(Kind.AGENT, "claude", resume_by_id="--resume", resume_latest="--continue"),
-    Profile(Kind.AGENT, "codex", resume_by_id="resume", resume_latest="resume --last"),
-    Profile(Kind.AGENT, "gemini", resume_latest="--resume latest"),
-    Profile(Kind.AGENT, "opencode", resume_by_id="--session", resume_latest="--continue"),
+    Profile(Kind.AGENT, "claude", resume_by_id="--resume", resume_latest="--continue", face=faces.CLAUDE),
+    Profile(Kind.AGENT, "codex", resume_by_id="resume", resume_latest="resume --last", face=faces.CODEX),
+    Profile(Kind.AGENT, "gemini", resume_latest="--resume latest", face=faces.GEMINI),
+    Profile(Kind.AGENT, "opencode", resume_by_id="--session", resume_latest="--continue", face=faces.OPENCODE),
     Profile(Kind.AGENT, "goose", start_words="session", resume_by_id="--resume --session-id", resume_latest="--resume"),
 )
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
+from tmux_mcp.programs.face import Face
+
 
 class Kind(Enum):
     """What a program does with the terminal."""
@@ -91,6 +93,7 @@ class Profile:
     start_words: str = ""  # after its name
     resume_by_id: str = ""  # the words before a conversation's id
     resume_latest: str = ""
+    face: Face | None = None  # without one, it has no state
 
     @property
     def all_names(self) -> list[str]:

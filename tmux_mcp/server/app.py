@@ -30,6 +30,7 @@ from tmux_mcp.tools.tool import Png
 
 MOST_SESSIONS = 1000
 _PROGRESS_SECONDS = 2.0
+_PARSE_TEXT_AS_JSON = ("gemini-cli", "qwen-c")  # by the start of their names; Qwen Code is a fork
 
 Result = mcp_types.CallToolResult | mcp_types.InputRequiredResult
 
@@ -72,7 +73,8 @@ class TmuxMcpServer(MCPServer[None]):
         if context is not None:
             await self._announce_changed_list(context)
         with _progress_reports(context):
-            return await self._answer(self._caller(context), name, arguments)
+            caller = self._caller(context)
+            return _for_client(caller.program, await self._answer(caller, name, arguments))
 
     async def list_resources(self) -> list[mcp_types.Resource]:
         return resources.fixed({tool.name for tool in self.gate.listed()})
@@ -129,6 +131,7 @@ class TmuxMcpServer(MCPServer[None]):
         caller = self._holder or Caller("stdio", hello.client_info.name if hello else "unknown")
         if context is None:
             return caller
+        caller = replace(caller, program=hello.client_info.name if hello else "")
         ask = functools.partial(self._elicitation.ask, context)
         return replace(caller, ask=ask, asks_by_retry=asks_by_retry(context))
 
@@ -162,6 +165,16 @@ def _result(text: str | Png, *, is_error: bool = False) -> mcp_types.CallToolRes
         caption = [mcp_types.TextContent(type="text", text=text.caption)] if text.caption else []
         return mcp_types.CallToolResult(content=[picture, *caption])
     return mcp_types.CallToolResult(content=[mcp_types.TextContent(type="text", text=text)], is_error=is_error)
+
+
+def _for_client(program: str, result: Result) -> Result:
+    """Gemini CLI takes text that parses as JSON for structured content, and fails the call unless that is an object.
+
+    An empty object keeps it from trying. Other clients would show the model that in place of the text.
+    """
+    if isinstance(result, mcp_types.CallToolResult) and program.startswith(_PARSE_TEXT_AS_JSON):
+        result.structured_content = {}
+    return result
 
 
 @contextmanager

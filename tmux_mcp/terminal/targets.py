@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from tmux_mcp.errors import Ability, BadInput, NotFound, Refused, Step, TmuxMcpError, as_step
 from tmux_mcp.model import Pane, PaneSize, Screen, Session, Target
+from tmux_mcp.terminal.caller import hosts_caller
 from tmux_mcp.terminal.terminal import Terminal
 
 _Error = TypeVar("_Error", bound=TmuxMcpError)
@@ -81,7 +82,7 @@ async def not_found(term: Terminal, target: Target) -> NotFound:
 
 
 async def refuse_own_pane(term: Terminal, pane: Pane, instead: str | Step = _USE_ANOTHER) -> None:
-    if await term.backend.hosts_us(pane):
+    if await hosts_caller(term, pane):
         raise Refused(f"Pane {pane.id} hosts this agent itself, so it was left alone.", next_steps=[as_step(instead)])
 
 

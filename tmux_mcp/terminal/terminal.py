@@ -70,6 +70,8 @@ class Terminal:
 
     _: KW_ONLY
     witness: Witness | None = None
+    client_program: str = ""  # as the client names itself
+    called_tool: str = ""  # empty where it is not known
     project_root: str | None = None  # where cmux's launchers start
     default_panes: dict[str, Pane] = field(default_factory=dict)  # by client, for the tools that have one
     given_history: History | None = None  # by default, one that stores nothing

@@ -54,6 +54,10 @@ LAUNCH_READY = 30.0  # for a program in a grid to take its prompt
 LAUNCH_DRAWN = 0.7  # quiet after which a program has drawn its input box
 LAUNCH_POLL = 0.05
 
+# Coding agents
+AGENT_STARTUP = 120.0  # an agent this young may still be starting
+CALL_SHOWN = 1.0  # for an agent to show the call that it is making
+
 
 @dataclass(frozen=True)
 class WaitTiming:

@@ -65,6 +65,7 @@ def test_splits_layouts_and_workspaces_with_floating_panes(full, tmux, pane):
     restored = full("tmux_restore_workspace", name="w", session_name="again").json["panes"]
     for each in (*restored, afloat):
         tmux.at_prompt(each)
-    facts = "#{pane_floating_flag} #{pane_left},#{pane_top} #{pane_width}x#{pane_height} #{pane_active} #{pane_current_path}"
+    facts = "#{pane_floating_flag} #{pane_left},#{pane_top} #{pane_width}x#{pane_height}"
+    facts += " #{pane_active} #{pane_current_path}"
     before, after = (sorted(tmux("list-panes", "-t", name, "-F", facts).split("\n")) for name in ("work:", "again:"))
     assert after == before

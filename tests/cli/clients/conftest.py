@@ -9,7 +9,7 @@ from tmux_mcp.cli.main import main
 @pytest.fixture(autouse=True)
 def scratch_clients(home, monkeypatch):
     """No test can reach the person's own clients."""
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("SHELL", "/bin/sh")
     assert all(client.path.is_relative_to(home) for client in clients().values())

@@ -144,3 +144,13 @@ def test_an_entry_that_hangs_or_is_in_a_cache_and_a_file_that_does_not_parse(doc
     found = problems(doctor())
     assert "no answer" in found["cursor"] and "cache is cleaned" in found["claude-code"]
     assert "Cannot parse" in found["codex"]
+
+
+def test_an_entry_is_examined_with_its_own_options_and_variables(doctor, config, home):
+    command = [OURS, "--socket", str(home / "nowhere/socket")]
+    entry = {"type": "local", "command": command, "environment": {"TMUX_MCP_POLICY": "read-only"}}
+    config("opencode", json.dumps({"mcp": {"tmux": entry}}))
+    config("cursor", json.dumps({"mcpServers": {"tmux": {"command": OURS}}}))
+    found = doctor()
+    assert list(problems(found)) == ["cursor", "opencode"] and "your TMUX_TMPDIR" in found["cursor"]
+    assert "folder is missing" in found["opencode"] and "read-only is valid" in found["opencode"]

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -37,11 +36,13 @@ def source(request, tmp_path, cache):
 
 
 @pytest.mark.timeout(600)
-def test_the_entry_outlives_the_cache(source, cache, tmux, pane, home):
+def test_the_entry_needs_no_cache_source_or_network(source, cache, tmux, pane, home):
     # uv gets the person's index settings, and what it starts gets the scratch folders.
     for_uv = {"UV_CACHE_DIR": str(cache), "UV_TOOL_DIR": str(home / "tools")}
     uvx = [UV, "tool", "run", "--python", sys.executable, "--from", f"tmux-mcp[redis] @ {source}"]
-    scratch = [f"{name}={os.environ[name]}" for name in ("HOME", "TMPDIR", "TMUX_TMPDIR")]
+    scratch = [f"{name}={os.environ[name]}" for name in ("HOME", "TMPDIR", "TMUX_TMPDIR")] + [
+        f"XDG_DATA_HOME={home}/data"
+    ]
     install = [*uvx, "env", *scratch, "tmux-mcp", "install", "cursor", *tmux.flags]
     run(*install, env=REAL_ENVIRONMENT | for_uv)
     assert "up to date" in run(*install, env=REAL_ENVIRONMENT | for_uv)
@@ -49,16 +50,10 @@ def test_the_entry_outlives_the_cache(source, cache, tmux, pane, home):
     written = (home / ".cursor/mcp.json").read_text()
     entry = json.loads(written)["mcpServers"]["tmux"]
     assert str(cache) not in written
-    requirement = entry["args"][entry["args"].index("--from") + 1]
-    assert requirement.startswith(f"tmux-mcp[redis] @ {source}")
-    if source.startswith("git+"):
-        assert requirement.endswith(run("git", "rev-parse", "HEAD", cwd=source.removeprefix("git+file://")).strip())
-
+    shutil.rmtree(source.removeprefix("git+").removeprefix("file://").replace("%20", " "), ignore_errors=True)
     run(UV, "cache", "clean", env=os.environ | for_uv)
     assert not list(cache.glob("**/bin/tmux-mcp"))
-    if (settings := Path(REAL_ENVIRONMENT["HOME"], ".config/uv")).exists():
-        (home / ".config/uv").symlink_to(settings)
-    bare = {"HOME": str(home), "PATH": BARE_PATH} | for_uv | entry.get("env", {})
-    subprocess.run([entry["command"], *entry["args"], "--version"], env=bare, check=True)
+    bare = {"HOME": str(home), "PATH": BARE_PATH, "UV_OFFLINE": "1"} | entry.get("env", {})
+    run(Path(entry["command"]).resolve().with_name("python"), "-c", "import redis")
     with over_stdio(*entry["args"], command=[entry["command"]], env=bare) as agent:
         assert agent.run(pane, "echo alive").result == (0, "alive")

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.agent import over_stdio
 from tests.support.tmux import BINARY
+from tmux_mcp.cli.clients import json_text
 from tmux_mcp.cli.clients.catalogue import clients
 from tmux_mcp.cli.clients.launcher import BARE_PATH
 
@@ -18,6 +19,8 @@ PLACES = {
     "claude-code": (".claude.json", "mcpServers"),
     "vscode": (".config/Code/User/mcp.json", "servers"),
     "codex": (".codex/config.toml", "mcp_servers"),
+    "gemini": (".gemini/settings.json", "mcpServers"),
+    "opencode": (".config/opencode/opencode.json", "mcp"),
 }
 OTHERS = [
     {"command": "npx", "args": ["-y", "tmux-mcp"]},
@@ -70,7 +73,7 @@ def test_the_entry_serves_from_a_bare_path(install, entry, tmux, pane):
 
 def test_variables_move_the_files(home, monkeypatch):
     monkeypatch.setattr(sys, "platform", "linux")
-    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME"):
+    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(variable, str(home / variable))
     assert [str(client.path.relative_to(home)) for client in clients().values()] == [
         "XDG_CONFIG_HOME/Claude/claude_desktop_config.json",
@@ -78,6 +81,8 @@ def test_variables_move_the_files(home, monkeypatch):
         "CLAUDE_CONFIG_DIR/.claude.json",
         "XDG_CONFIG_HOME/Code/User/mcp.json",
         "CODEX_HOME/config.toml",
+        "GEMINI_CLI_HOME/.gemini/settings.json",
+        "XDG_CONFIG_HOME/opencode/opencode.json",
     ]
     monkeypatch.setattr(sys, "platform", "darwin")
     assert clients()["vscode"].path == home / "Library/Application Support/Code/User/mcp.json"
@@ -185,3 +190,23 @@ def test_serving_imports_none_of_this():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "cli.build" in loaded
     assert not [name for name in ("cli.clients", "cli.checks", "cli.install", "tomlkit") if name in loaded]
+
+
+def test_opencode_s_own_spelling_and_comments_stay(install, home):
+    path = home / ".config/opencode/opencode.jsonc"
+    path.parent.mkdir(parents=True)
+    path.write_text(
+        '{\n  // mine\n  "mcp": {"tmux": {"type": "local", "command": ["/gone/tmux-mcp"], "timeout": 9}},\n}\n'
+    )
+    assert "Updated" in install("opencode", "--policy", "careful")
+    assert "// mine" in path.read_text() and not path.with_suffix(".json").exists()
+    written = json_text.parse(path.read_text())["mcp"]["tmux"]
+    assert written.keys() == {"type", "command", "environment", "timeout"}
+    assert options({"args": written["command"][1:]})["--policy"] == "careful"
+
+
+def test_codex_is_asked_for_our_variables_beside_the_person_s(install, config, entry):
+    config("codex", '[mcp_servers.tmux]\ncommand = "/gone/tmux-mcp"\nenv_vars = ["MINE", "TMUX"]\n')
+    install("codex")
+    listed = entry("codex")["env_vars"]
+    assert listed[:2] == ["MINE", "TMUX"] and "SSH_AUTH_SOCK" in listed and len(set(listed)) == len(listed)

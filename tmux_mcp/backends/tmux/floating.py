@@ -54,7 +54,7 @@ def separated(layout: str) -> Separated:
     rest = _without_floating(root, numbers, floating)
     if not floating:
         return Separated(layout, panes, [])
-    return Separated(rest and f"{layout_check.checksum_of(str(rest))},{rest}", panes, floating)
+    return Separated(f"{layout_check.checksum_of(str(rest))},{rest}" if rest else None, panes, floating)
 
 
 def _parsed(tree: str) -> tuple[Cell | None, list[Cell]]:

@@ -107,6 +107,7 @@ PANE = RecordFormat(
     visible=("window_active_clients} #{window_zoomed_flag} #{pane_active", _is_visible),
     # tmux 3.2a crashes when asked for a time of something that is not there.
     window_activity=("?window_id,#{window_activity},", lambda value: int(value or 0)),
+    program_title=("pane_title", str),
 )
 
 PANE_SIZE = RecordFormat(

@@ -22,7 +22,7 @@ class _Syntax(Protocol):
 
 
 def snippet(client: Client, entry: dict[str, Any]) -> str:
-    return _syntax(client).put("", (client.section,), {SERVER_NAME: entry})
+    return _syntax(client).put("", (client.section,), {SERVER_NAME: _as_written(client, entry)})
 
 
 class Config:
@@ -46,11 +46,17 @@ class Config:
 
     @property
     def entry(self) -> Any:
-        return self._data.get(self._client.section, {}).get(SERVER_NAME)
+        """With `command`, `args` and `env`, however the client spells those."""
+        entry = self._data.get(self._client.section, {}).get(SERVER_NAME)
+        if not (self._client.command_is_list and isinstance(entry, dict)):
+            return entry
+        usual = {"env" if key == "environment" else key: value for key, value in entry.items()}
+        words = usual.pop("command", None)
+        return usual | ({"command": words[0], "args": words[1:]} if isinstance(words, list) and words else {})
 
     def save(self, entry: dict[str, Any] | None) -> Path | None:
         """Writes the entry, or with None removes it. Returns the backup, unless the file is new."""
-        text = self._checked_edit(entry)
+        text = self._checked_edit(entry and _as_written(self._client, entry))
         return files.replace(self._client.path, self._original, (self._bom + text).replace("\n", self._newline))
 
     def _checked_edit(self, entry: dict[str, Any] | None) -> str:
@@ -68,6 +74,13 @@ class Config:
             f"Cannot edit {self._client.path} without changing more than the entry; is a key given twice? "
             "It is left as it is: edit it yourself, with what --print shows."
         )
+
+
+def _as_written(client: Client, entry: dict[str, Any]) -> dict[str, Any]:
+    if not client.command_is_list:
+        return entry
+    rest = {"environment" if key == "env" else key: value for key, value in entry.items() if key != "args"}
+    return rest | {"command": [entry["command"], *entry["args"]]}
 
 
 def _syntax(client: Client) -> _Syntax:

@@ -20,15 +20,19 @@ _IN_OUR_SCRIPT = b"from tmux_mcp.cli.main import main"
 def new_entry(client: Client, settings: Settings) -> dict[str, Any]:
     options, variables = passed_on(settings)
     (command, *arguments), for_launcher = launcher()
-    entry = {"type": "stdio"} if client.states_type else {}
+    entry = {"type": "stdio"} if client.states_type else {"type": "local"} if client.command_is_list else {}
     env = for_launcher | variables
-    return {**entry, "command": command, "args": [*arguments, *options], **({"env": env} if env else {})}
+    listed = {"env_vars": list(client.asks_for)} if client.asks_for else {}
+    return {**entry, "command": command, "args": [*arguments, *options], **listed, **({"env": env} if env else {})}
 
 
 def merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     """Keeps the keys and variables that the person added."""
     both = isinstance(old.get("env"), dict) and "env" in new
-    return old | new | ({"env": old["env"] | new["env"]} if both else {})
+    entry = old | new | ({"env": old["env"] | new["env"]} if both else {})
+    if isinstance(listed := old.get("env_vars"), list) and "env_vars" in new:
+        entry["env_vars"] = listed + [name for name in new["env_vars"] if name not in listed]
+    return entry
 
 
 def command_line(entry: Any) -> list[str]:

@@ -4,17 +4,18 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
+
+import platformdirs
 
 from tmux_mcp.errors import NotFound
 
 PROGRAM = "tmux-mcp"
 BARE_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"  # what a desktop app gives its servers
 
-# What uv may need to reach the dependencies again.
-_INDEX_VARIABLES = ("UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_NATIVE_TLS", "SSL_CERT_FILE")
 _ADVICE = "Install it with `uv tool install <folder or git URL>`, and run that copy's `tmux-mcp install`."
 
 
@@ -24,11 +25,7 @@ def launcher() -> tuple[list[str], dict[str, str]]:
         package = metadata.distribution(PROGRAM)
     except metadata.PackageNotFoundError:
         raise NotFound(f"This copy of tmux-mcp is not installed, so no client could start it. {_ADVICE}") from None
-    if not in_cache(Path(sys.prefix)):
-        return _installed(package), {}
-    python = getattr(sys, "_base_executable", sys.executable)  # a bare PATH may hold none that is new enough
-    command = [_uv(), "tool", "run", "--python", python, "--from", _requirement(package), PROGRAM]
-    return command, {name: os.environ[name] for name in _INDEX_VARIABLES if os.environ.get(name)}
+    return _lasting_copy(package) if in_cache(Path(sys.prefix)) else _installed(package), {}
 
 
 def in_cache(environment: Path) -> bool:
@@ -43,14 +40,25 @@ def _installed(package: metadata.Distribution) -> list[str]:
     return [sys.executable, "-P", "-m", "tmux_mcp"]  # -P: never a tmux_mcp in the client's working folder
 
 
+def _lasting_copy(package: metadata.Distribution) -> list[str]:
+    """uvx asks the package index at each start, and its cache may be cleaned at any time."""
+    folder = platformdirs.user_data_path(PROGRAM)
+    python = getattr(sys, "_base_executable", sys.executable)
+    install = [_uv(), "tool", "install", "--force", "--reinstall-package", PROGRAM, "--python", python]
+    private = {"UV_TOOL_DIR": str(folder / "tools"), "UV_TOOL_BIN_DIR": str(folder / "bin")}
+    for where in (["--offline"], []):  # the cache has the very versions that are running
+        done = subprocess.run(
+            [*install, *where, _requirement(package)], env=os.environ | private, capture_output=True, text=True
+        )
+        if done.returncode == 0:
+            return [str(folder / "bin" / PROGRAM)]
+    raise NotFound(f"uv could not make a lasting copy of tmux-mcp in {folder}: {done.stderr.strip()}\n{_ADVICE}")
+
+
 def _uv() -> str:
-    running, on_path = os.environ.get("UV"), shutil.which("uv")
-    # The link on PATH outlives an upgrade, which the versioned folder behind it does not.
-    if on_path and (not running or Path(on_path).resolve() == Path(running).resolve()):
-        running = on_path
-    if not running or in_cache(Path(running).parent.parent):
-        raise NotFound(f"This copy of tmux-mcp is in a cache, and there is no uv to bring it back. {_ADVICE}")
-    return str(Path(running).absolute())
+    if found := os.environ.get("UV") or shutil.which("uv"):
+        return found
+    raise NotFound(f"This copy of tmux-mcp is in a cache, and there is no uv to make a lasting one. {_ADVICE}")
 
 
 def _requirement(package: metadata.Distribution) -> str:

@@ -12,6 +12,7 @@ from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.model import Risk
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.programs.agents import AGENTS
+from tmux_mcp.terminal.caller import hosts_caller
 from tmux_mcp.terminal.read.capture import search
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.windows import tree
@@ -71,7 +72,7 @@ class Identify(InWindow):
 @alias(Risk.READ, SHOWS_NAMES, LISTS)
 async def cmux_identify(term: Terminal, args: Identify) -> str:
     """Get the refs of the active surface, and of the one that this agent runs in."""
-    callers = args.others or [each for each in args.pane_tree.visible if await term.backend.hosts_us(each.pane)]
+    callers = args.others or [each for each in args.pane_tree.visible if await hosts_caller(term, each.pane)]
     places = {"focused": args.found, "caller": next(iter(callers), None)}
     return as_json({role: each and replies.ids(each) | {"surface_type": each.kind} for role, each in places.items()})
 

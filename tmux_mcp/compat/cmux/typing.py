@@ -15,6 +15,7 @@ from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.errors import Ability, BadInput, Step, TmuxMcpError
 from tmux_mcp.model import Risk, Submission, Target
 from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.caller import hosts_caller
 from tmux_mcp.terminal.fleet import broadcasting
 from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.input.send import Strokes
@@ -127,7 +128,7 @@ class ToMany(Placed):
 
     async def everyone(self, term: Terminal) -> list[Surface]:
         surfaces = self._pane_tree.window((await self.active_in(term, self.workspace)).pane)
-        found = [each for each in surfaces if each.kind == "terminal" and not await term.backend.hosts_us(each.pane)]
+        found = [each for each in surfaces if each.kind == "terminal" and not await hosts_caller(term, each.pane)]
         if not found:
             raise BadInput(
                 "That workspace has no terminal besides this agent's own.",

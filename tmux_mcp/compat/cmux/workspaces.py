@@ -11,6 +11,7 @@ from tmux_mcp.compat.cmux.arguments import InWindow, OnWorkspace, Placed, Worksp
 from tmux_mcp.compat.cmux.refs import ref
 from tmux_mcp.errors import TmuxMcpError
 from tmux_mcp.model import Risk
+from tmux_mcp.terminal.caller import hosts_caller
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.windows import lifecycle, tree
 from tmux_mcp.tools.arguments import Items, Name, decoded
@@ -129,7 +130,7 @@ class CloseAll(Closing):
 
     async def locate(self, term: Terminal) -> Surface | None:
         workspaces = self._pane_tree.windows((await self.active_in(term, None)).pane)
-        own = [each for each in self._pane_tree.everything if await term.backend.hosts_us(each.pane)]
+        own = [each for each in self._pane_tree.everything if await hosts_caller(term, each.pane)]
         kept = {each.pane.window_id for each in [*own, *(self.find(name, "workspace") for name in self.spared)]}
         self._total = len({each.pane.window_id for each in workspaces})
         return self.close_later([each for each in workspaces if each.pane.window_id not in kept])

@@ -7,6 +7,7 @@ from tmux_mcp.errors import NotFound, TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Report, Screen, Status, Target
 from tmux_mcp.programs import agents
 from tmux_mcp.terminal.colours import without_suggestion
+from tmux_mcp.terminal.caller import hosts_caller
 from tmux_mcp.terminal.fleet.launching import asks_the_person
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.observer import Observer
@@ -71,7 +72,7 @@ async def wait_on_panes(term: Terminal, pane_ids: Sequence[str], goal: Goal, *, 
 async def takes_a_question(term: Terminal, pane: Pane, any_program: bool) -> bool:
     """Whether a line typed now would be read as one, and would answer nothing that is the person's to answer."""
     observation = await Observer(term, term.watch(pane.id)).observe()
-    if observation is None or asks_the_person(observation) or await term.backend.hosts_us(pane):
+    if observation is None or asks_the_person(observation) or await hosts_caller(term, pane):
         return False
     activity, foreground = observation.state.activity, observation.foreground
     if any(map(prompts.has_text_after_prompt, [prompts.whole_line(observation.view), *observation.view.lines[-1:]])):

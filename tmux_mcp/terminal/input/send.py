@@ -9,6 +9,7 @@ from tmux_mcp.errors import Ability, BadInput, NotFound, Refused, Step
 from tmux_mcp.model import Pane, Report, Screen, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import keys, targets, timing
+from tmux_mcp.terminal.caller import shared_client
 from tmux_mcp.terminal.input import bursts
 from tmux_mcp.terminal.input.preview import preview_input
 from tmux_mcp.terminal.observer import Observer
@@ -75,7 +76,7 @@ def _typing(term: Terminal, strokes: Strokes) -> Delivering:
 async def _watch_for(term: Terminal, target: Target) -> Watch:
     watch = term.known_watch(target)
     # A live log shows that the pane is still the one that was checked before.
-    if watch and watch.stream.is_open and watch.checked_for_typing:
+    if watch and watch.stream.is_open and watch.checked_for_typing and not shared_client(term):
         return watch
     pane = await targets.find_pane(term, target)
     await targets.refuse_own_pane(term, pane)

@@ -5,12 +5,13 @@ from typing import Any
 
 from tmux_mcp.model import Pane
 from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.caller import hosts_caller
 from tmux_mcp.terminal.terminal import Terminal
 
 
 async def list_panes(term: Terminal, session_name: str | None) -> list[dict[str, Any]]:
     panes, backend = await targets.visible_panes(term, session_name), term.backend
-    return [_describe(pane, backend.last_activity(pane), hosts_agent=await backend.hosts_us(pane)) for pane in panes]
+    return [_describe(pane, backend.last_activity(pane), hosts_agent=await hosts_caller(term, pane)) for pane in panes]
 
 
 def _describe(pane: Pane, last_activity: int | None, *, hosts_agent: bool) -> dict[str, Any]:

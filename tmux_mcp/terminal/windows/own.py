@@ -10,6 +10,7 @@ from tmux_mcp.backends.own_panes import MAIN, SESSION, STARTING_JOB, Holder, Own
 from tmux_mcp.errors import Ability, NotFound, Refused, Step, TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Report, Status, Target
 from tmux_mcp.terminal import targets, timing
+from tmux_mcp.terminal.caller import hosts_caller
 from tmux_mcp.terminal.job_lookup import find_job, running_jobs
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.screen.state import Activity
@@ -104,7 +105,7 @@ async def for_command(
             return active  # in a session that the person or a script made, and asks for by name
         return NewPane(name, await panes.project_folder(), facts={"new_pane": "previous_closed"} if closed else {})
     pane = own.pane
-    if pane.dead or await term.backend.hosts_us(pane):
+    if pane.dead or await hosts_caller(term, pane):
         why = "previous_exited" if pane.dead else "previous_hosts_agent"
         return NewPane(name, await panes.project_folder(), pane, {"new_pane": why, "previous_pane": pane.id})
     if name == MAIN and not restart and await _is_kept(term, own):

@@ -6,6 +6,7 @@ from tmux_mcp.backends.window_manager import Surface
 from tmux_mcp.errors import NotFound, Refused, Step, as_step
 from tmux_mcp.model import Pane
 from tmux_mcp.terminal import targets
+from tmux_mcp.terminal.caller import hosts_caller
 from tmux_mcp.terminal.terminal import Terminal
 
 
@@ -101,7 +102,7 @@ async def default(term: Terminal, outline: PaneTree, how_to_choose: str | Step) 
 
 
 async def refuse_own_default(term: Terminal, surface: Surface, how_to_choose: str | Step) -> None:
-    if await term.backend.hosts_us(surface.pane):
+    if await hosts_caller(term, surface.pane):
         raise Refused(
             "The active pane hosts this agent itself, so it was left alone.", next_steps=[as_step(how_to_choose)]
         )
