@@ -4,7 +4,7 @@ LIBTMUX_MCP := $(TOOLS)/libtmux-mcp-0.1.0a22/bin/libtmux-mcp
 MCP_TMUX := $(TOOLS)/mcp-tmux-0.3.1/bin/mcp-tmux
 UPSTREAM := @modelcontextprotocol/server-filesystem@2026.8.31
 
-.PHONY: demo picture test lint bench shells guards soak bundle docs constraints
+.PHONY: demo picture test lint bench shells guards agents wheels soak bundle docs constraints
 
 demo: .venv/ready
 	@scripts/install-programs tmux
@@ -51,6 +51,15 @@ guards: .venv/ready $(LIBTMUX_MCP)
 	@scripts/install-node-tools && scripts/install-agents
 	PATH="$(TOOLS)/node/bin:$$PATH" npm install --silent --no-audit --no-fund --prefix $(TOOLS)/upstream '$(UPSTREAM)'
 	scripts/offline $(BIN)/pytest -q tests/guards/real_*.py $(ARGS)
+
+agents: .venv/ready
+	@scripts/install-programs tmux git
+	@scripts/install-node-tools
+	@scripts/install-agents
+	TEST_AGENTS=1 scripts/offline $(BIN)/pytest -q tests/agents $(ARGS)
+
+wheels: .venv/ready
+	@scripts/check-wheels
 
 soak: .venv/ready
 	@scripts/install-programs tmux

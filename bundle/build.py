@@ -1,6 +1,11 @@
-"""Writes the Claude Desktop bundle into the folder given, and prints its path."""
+"""Writes the Claude Desktop bundle into the folder given, and prints its path.
 
+With GITHUB_REPOSITORY set, it also writes the server.json that publishes the bundle from a release there.
+"""
+
+import hashlib
 import json
+import os
 import sys
 import tomllib
 import zipfile
@@ -57,5 +62,23 @@ def build(folder: Path) -> Path:
     return bundle
 
 
+def registry_entry(bundle: Path, repository: str) -> str:
+    """The name on PyPI is another project's, so the bundle is the one package that the registry can list."""
+    entry, url = json.loads((CHECKOUT / "server.json").read_text()), f"https://github.com/{repository}"
+    package = {
+        "registryType": "mcpb",
+        "identifier": f"{url}/releases/download/v{__version__}/{bundle.name}",
+        "fileSha256": hashlib.sha256(bundle.read_bytes()).hexdigest(),
+        "transport": {"type": "stdio"},
+    }
+    name = entry["name"].replace("OWNER", repository.partition("/")[0])
+    return json.dumps(
+        entry | {"name": name, "repository": {"url": url, "source": "github"}, "packages": [package]}, indent=2
+    )
+
+
 if __name__ == "__main__":
-    print(build(Path(sys.argv[1])))
+    built = build(Path(sys.argv[1]))
+    if repository := os.environ.get("GITHUB_REPOSITORY"):
+        built.with_name("server.json").write_text(registry_entry(built, repository))
+    print(built)

@@ -1,5 +1,6 @@
 """The Claude Desktop bundle, checked by mcpb and started as its manifest says."""
 
+import hashlib
 import json
 import os
 import sys
@@ -17,11 +18,15 @@ def build(folder):
     return run(CHECKOUT / "scripts/make-bundle", folder), folder / f"tmux-mcp-{__version__}.mcpb"
 
 
-def test_mcpb_accepts_it_and_it_is_reproducible(home):
+def test_mcpb_accepts_it_and_it_is_reproducible(home, monkeypatch):
+    monkeypatch.setenv("GITHUB_REPOSITORY", "example/tmux-mcp")
     require((CHECKOUT / ".tools/node_modules/.bin/mcpb").exists(), "mcpb")
     said, bundle = build(home / "first")
     assert "validation passes" in said
     assert bundle.read_bytes() == build(home / "second")[1].read_bytes()
+    listed = json.loads(bundle.with_name("server.json").read_text())
+    assert (listed["name"], listed["version"]) == ("io.github.example/tmux-mcp", __version__)
+    assert listed["packages"][0]["fileSha256"] == hashlib.sha256(bundle.read_bytes()).hexdigest()
 
 
 @pytest.mark.timeout(600)
