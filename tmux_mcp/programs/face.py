@@ -41,7 +41,7 @@ class Face:
     ready: Signs
     starting: Signs = Signs()  # for a box that is drawn before it works
 
-    prompt_echo: str = ""  # a submitted prompt, as the conversation shows it
+    prompt_echo: str = ""  # a submitted prompt, as the conversation shows it; \f is the conversation's start
     not_conversation: str = ""  # what lies between the conversation and the box, or over it
     scrolled: str = ""  # is found above the box while the conversation is scrolled back
     page: float = 1.0  # how much of the conversation PageUp moves

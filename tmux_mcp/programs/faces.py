@@ -53,7 +53,7 @@ GEMINI = Face(
     box_start=r"│? [>*!](?: |$)",
     empty_box=r"│? [>*] ?",
     asking=Signs(title="✋", no_box=r"^ ?│ +● +\d+\. (?s:.*)╰─+╯(?:\n.*){0,3}\Z"),
-    working=Signs(title="[✦⏲]", above=rf"^ ?{_SPINNER} .*\(esc to cancel"),
+    working=Signs(title="[✦⏲]", above=rf"^ ?{_SPINNER} .*\(esc to cancel|^  Queued \(press ↑ to edit\)"),
     ready=Signs(title="◇ +Ready", above=r"^ {20,}\? for shortcuts\n─{8}"),
     prompt_echo=r"^▄{8,}\n [>!] (?:.*\n)+?▀{8,}$",
     not_conversation=r"(?:\n.*(?:\? for shortcuts|\(esc to cancel.*))?\n─{8,}(?:\n.*){0,3}\Z",
@@ -69,7 +69,7 @@ OPENCODE = Face(
     asking=Signs(no_box=r"^ *┃ +△ |^ *┃ .*\benter (?:con|submit|toggle)|^ *┃ .*\besc dismiss"),
     working=Signs(below=r"\A *[■⬝]{3}|\besc (?:again to )?interrupt"),
     ready=Signs(below=r"\A *(?:[~/…]|\S+ agents\b)"),
-    prompt_echo=r"(?:\A\s*\n|^ +▣ .*\n\n)(?: *┃.*(?:\n|\Z))+",  # a tool's output has the same bar
+    prompt_echo=r"(?:\f\s*\n|^ +▣ .*\n\n)(?: *┃.*(?:\n|\Z))+",  # a tool's output has the same bar
     not_conversation=r"\n.*\Z",
     page=0.5,
     headless=r"run|serve|web|mcp|auth|models|upgrade",

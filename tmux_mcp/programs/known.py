@@ -207,7 +207,7 @@ WAYS_TO_A_SHELL = (
 CODING_AGENTS = (
     Profile(Kind.AGENT, "claude", resume_by_id="--resume", resume_latest="--continue", face=faces.CLAUDE),
     Profile(Kind.AGENT, "codex", resume_by_id="resume", resume_latest="resume --last", face=faces.CODEX),
-    Profile(Kind.AGENT, "gemini", resume_latest="--resume latest", face=faces.GEMINI),
+    Profile(Kind.AGENT, "gemini", resume_latest="--resume latest", interpreter="node", face=faces.GEMINI),
     Profile(Kind.AGENT, "opencode", resume_by_id="--session", resume_latest="--continue", face=faces.OPENCODE),
     Profile(Kind.AGENT, "goose", start_words="session", resume_by_id="--resume --session-id", resume_latest="--resume"),
 )

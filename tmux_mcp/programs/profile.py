@@ -93,6 +93,7 @@ class Profile:
     start_words: str = ""  # after its name
     resume_by_id: str = ""  # the words before a conversation's id
     resume_latest: str = ""
+    interpreter: str = ""  # whose name its pane shows
     face: Face | None = None  # without one, it has no state
 
     @property

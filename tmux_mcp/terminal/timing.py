@@ -56,6 +56,10 @@ LAUNCH_POLL = 0.05
 
 # Coding agents
 AGENT_STARTUP = 120.0  # an agent this young may still be starting
+AGENT_DEAF = 5.0  # an agent with nothing to do has shown input by now, or never will
+AGENT_REDRAWS = 1.0  # for an input box that is gone to come back
+AGENT_TAKES_UP = 3.0  # from a prompt's leaving the box until the agent shows that it works
+PAGE_DRAWN, PAGE_STILL = 0.04, 0.6  # quiet after which a page is taken to be whole, or not to move at all
 CALL_SHOWN = 1.0  # for an agent to show the call that it is making
 
 
@@ -70,3 +74,5 @@ class WaitTiming:
     quiet_when_sure: float = 0.04  # the operating system vouches for the state
     quiet_when_unsure: float = 0.4  # only the screen suggests it
     fullscreen_settles: float = 0.5  # `top` never goes quiet
+    agent_settles: float = 0.5  # an agent looks ready between two queued prompts
+    agent_unknown: float = 2.0  # after which an agent with no state is judged like any other program

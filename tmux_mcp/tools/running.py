@@ -133,7 +133,7 @@ class Wait(Sized, Targeted):
         return tuple(map(Target, self.pane_ids or ()))
 
 
-@tool(Risk.READ, "Shows what a pane prints; types nothing.", READS_SCREENS)
+@tool(Risk.READ, "Shows what a pane prints, and types no text.", READS_SCREENS)
 async def tmux_wait(term: Terminal, args: Wait) -> Report:
     """Wait until a job ends, text appears, the pane goes quiet or a program asks for input. Sees all
     output since you last typed there, but not the echo. Use it instead of sleeping or polling, and to go

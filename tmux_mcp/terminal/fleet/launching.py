@@ -12,13 +12,14 @@ import anyio
 from tmux_mcp.backends.layout import PanePlan, WindowPlan
 from tmux_mcp.errors import Ability, BadInput, PartlyDone, Refused, Step, TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Reading, Report, Status, Submission, Target, without_none
+from tmux_mcp.programs.face import AgentState
 from tmux_mcp.terminal import keys, targets, timing
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.input import send
+from tmux_mcp.terminal.input.agent_prompt import draws_its_input
 from tmux_mcp.terminal.lines.recipient import recipients_of_command
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.run.command import run_command
-from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.foreign import is_foreign
 from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.terminal import Terminal
@@ -27,9 +28,6 @@ from tmux_mcp.terminal.wait.rules import Goal
 
 _PANE_WIDTH, _PANE_HEIGHT = 80, 24
 _PROGRAM = re.compile(r"\s*(?:\w+=[^\s'\"\\$`(]*\s+)*([\w./~][\w./+~-]*)(?:\s(?!\s*\()|$)")
-_ASKS_PERMISSION = re.compile(
-    r"(?i)do you trust|trust th(?:is|e) (?:folder|files|directory)|^\W*1\. yes\b", re.MULTILINE
-)
 
 
 @dataclass(frozen=True)
@@ -116,12 +114,7 @@ async def restart(term: Terminal, pane: Pane, command: str | None) -> None:
 
 
 def asks_the_person(sight: Observation) -> bool:
-    """A password, a permission or a yes: no prompt of ours may answer it."""
-    return (
-        sight.state.activity is Activity.SECRET
-        or prompts.asks_yes_or_no(prompts.before_cursor(sight.screen))
-        or bool(_ASKS_PERMISSION.search("\n".join(sight.screen.rows)))
-    )
+    return sight.asks_the_person
 
 
 async def _check_installed(term: Terminal, pane_id: str, command: str) -> None:
@@ -142,12 +135,25 @@ async def _start(term: Terminal, pane_id: str, each: Launch, until: float) -> Fa
     prompt: Facts = {}
     if each.prompt is not None:
         report, obstacle = await _until_ready(term, pane_id, report, until)
-        if obstacle is None:
-            await send.type_only(term, Target(pane_id), lambda pane: _strokes(term, pane, each.prompt or ""))
-        prompt = {"prompt": f"not sent: {term.explain(obstacle)}" if obstacle else "sent"}
+        failure = obstacle or await _give_prompt(term, pane_id, each.prompt)
+        prompt = {"prompt": f"not sent: {term.explain(failure)}" if failure else "sent"}
+    seen = await Observer(term, term.watch(pane_id)).observe() if each.prompt is not None else None
+    prompt |= seen.agent.facts if seen and seen.agent else {}
     status = Status.RUNNING if prompt.get("prompt") == "sent" else report.facts["status"]
     facts: Facts = {"status": status, "job": report.facts["job"], "exit_code": report.facts["exit_code"], **prompt}
     return without_none(facts)
+
+
+async def _give_prompt(term: Terminal, pane_id: str, prompt: str) -> TmuxMcpError | None:
+    seen = await Observer(term, term.watch(pane_id)).observe()
+    try:
+        if seen and draws_its_input(seen):
+            await send.type_only(term, Target(pane_id), send.Text(prompt.rstrip("\r\n"), enter=True, is_for_many=True))
+        else:
+            await send.type_only(term, Target(pane_id), lambda pane: _strokes(term, pane, prompt))
+    except (Refused, PartlyDone) as error:
+        return error
+    return None
 
 
 async def _until_ready(term: Terminal, pane_id: str, report: Report, until: float) -> tuple[Report, Refused | None]:
@@ -163,7 +169,9 @@ async def _until_ready(term: Terminal, pane_id: str, report: Report, until: floa
             return report, Refused("it asks a question that is the person's to answer")
         # Coding agents draw their own input box, and leave the cursor on an empty line.
         takes_keys = observation.foreground is not None and not observation.foreground.canonical and job.output.size > 0
-        if status in (Status.NEEDS_INPUT, Status.FULLSCREEN) or (status == Status.IDLE and takes_keys):
+        is_waiting = status in (Status.NEEDS_INPUT, Status.FULLSCREEN) or (status == Status.IDLE and takes_keys)
+        state = observation.agent.state if observation.agent else None
+        if state is AgentState.WORKING or (is_waiting and state is not AgentState.STARTING):
             return report, None
         if time.monotonic() >= until:
             later = Step("use ", Ability.WAIT, ", then ", Ability.SEND_TEXT)

@@ -5,19 +5,17 @@ from dataclasses import replace
 
 from tmux_mcp.errors import NotFound, TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Report, Screen, Status, Target
-from tmux_mcp.programs import agents
 from tmux_mcp.terminal.colours import without_suggestion
 from tmux_mcp.terminal.caller import hosts_caller
-from tmux_mcp.terminal.fleet.launching import asks_the_person
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.output.clipping import last_part
 from tmux_mcp.terminal.read.capture import last_lines
-from tmux_mcp.terminal.screen import prompts
-from tmux_mcp.terminal.screen.state import Activity, detect_state
+from tmux_mcp.terminal.screen import agents, prompts
+from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import wait_on_pane
-from tmux_mcp.terminal.wait.rules import STATUS_OF, Goal
+from tmux_mcp.terminal.wait.rules import STATUS_OF, STATUS_OF_AGENT, Goal
 
 _FACTS_CHARS = 130  # what a pane's facts take, beside its text
 _FEWEST_CHARS = 100
@@ -72,29 +70,31 @@ async def wait_on_panes(term: Terminal, pane_ids: Sequence[str], goal: Goal, *, 
 async def takes_a_question(term: Terminal, pane: Pane, any_program: bool) -> bool:
     """Whether a line typed now would be read as one, and would answer nothing that is the person's to answer."""
     observation = await Observer(term, term.watch(pane.id)).observe()
-    if observation is None or asks_the_person(observation) or await hosts_caller(term, pane):
+    if observation is None or observation.asks_the_person or await hosts_caller(term, pane):
         return False
-    activity, foreground = observation.state.activity, observation.foreground
+    if (agent := observation.agent) and agent.state:  # it queues what comes while it works
+        return agent.box is not None and agent.box.is_empty and agent.state is not AgentState.STARTING
     if any(map(prompts.has_text_after_prompt, [prompts.whole_line(observation.view), *observation.view.lines[-1:]])):
         return False
-    # Coding agents draw their own input box, and queue what comes while they work.
-    if foreground and agents.recognise(each.argv for each in foreground.processes)[0]:
-        return True
-    return any_program and activity in (Activity.PROMPT, Activity.QUESTION)
+    return agent is not None or (any_program and observation.state.activity in (Activity.PROMPT, Activity.QUESTION))
 
 
 async def _summary(term: Terminal, screen: Screen, lines: int, room: int) -> Facts:
     pane = screen.pane
-    state = detect_state(screen, await term.backend.foreground(pane, quick=True))
-    activity = state.activity
-    status = Status.PANE_EXITED if activity is Activity.EXITED else STATUS_OF.get(activity, Status.RUNNING)
+    foreground = await term.backend.foreground(pane, quick=not agents.may_be_agent(pane.command))
+    state = detect_state(screen, foreground)
+    agent, is_guess = Observation(screen, foreground, state).agent, state.guessed
+    status = Status.PANE_EXITED if state.activity is Activity.EXITED else STATUS_OF.get(state.activity, Status.RUNNING)
+    if agent and agent.state:
+        status, is_guess = STATUS_OF_AGENT.get(agent.state, Status.RUNNING), False
     shown = last_part(last_lines(term, await without_suggestion(term.backend, screen), lines), room)
     return {
         "pane_id": pane.id,
         "title": pane.title,
         "command": pane.command,
         "status": status,
-        **({"guess": "yes"} if state.guessed and status is not Status.RUNNING else {}),
+        **({"guess": "yes"} if is_guess and status is not Status.RUNNING else {}),
+        **(agent.facts if agent else {}),
         **shown.facts,
         "text": shown.text,
     }

@@ -1,7 +1,9 @@
 """Types exact text and presses keys."""
 
+import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 
 import anyio
 
@@ -10,11 +12,13 @@ from tmux_mcp.model import Pane, Report, Screen, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.terminal import keys, targets, timing
 from tmux_mcp.terminal.caller import shared_client
-from tmux_mcp.terminal.input import bursts
+from tmux_mcp.terminal.input import agent_prompt, bursts
 from tmux_mcp.terminal.input.preview import preview_input
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.pane import remote_shell
 from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.screen import agents
+from tmux_mcp.terminal.screen.state import Observation, detect_state
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import Wait
 from tmux_mcp.terminal.wait.rules import Goal
@@ -23,8 +27,36 @@ Strokes = Callable[[Pane], Sequence[bytes]]  # arrow keys depend on the pane's m
 Delivering = Callable[[Watch, Screen], Awaitable[None]]  # types, while the pane's input is locked
 
 
+@dataclass(frozen=True)
+class Text:
+    """Strokes that are text, which a coding agent must take as a prompt and not as the answer to a dialog."""
+
+    text: str
+    enter: bool
+    is_for_many: bool = False  # so that not even one letter is meant for a dialog
+
+    def __call__(self, pane: Pane) -> Sequence[bytes]:
+        return [stroke for stroke in (self.text.encode(), keys.ENTER if self.enter else b"") if stroke]
+
+    @property
+    def lines(self) -> tuple[str, bool]:
+        """The text without its last line end, and whether it had one."""
+        body = re.sub(r"\r\n?", "\n", self.text) + "\n" * self.enter
+        return body.removesuffix("\n"), body.endswith("\n")
+
+
+@dataclass(frozen=True)
+class InTurn:
+    """Several strokes for one pane."""
+
+    parts: Sequence[Strokes]
+
+    def __call__(self, pane: Pane) -> Sequence[bytes]:
+        return [stroke for part in self.parts for stroke in part(pane)]
+
+
 def text_strokes(text: str, enter: bool) -> Strokes:
-    return lambda pane: [stroke for stroke in (text.encode(), keys.ENTER if enter else b"") if stroke]
+    return Text(text, enter)
 
 
 def key_strokes(names: Sequence[str]) -> Strokes:
@@ -34,7 +66,14 @@ def key_strokes(names: Sequence[str]) -> Strokes:
 
 
 def in_turn(parts: Sequence[Strokes]) -> Strokes:
-    return lambda pane: [stroke for part in parts for stroke in part(pane)]
+    return InTurn(parts)
+
+
+def texts_in(strokes: Strokes) -> list[Text]:
+    """Empty if any part is a key."""
+    parts = strokes.parts if isinstance(strokes, InTurn) else [strokes]
+    texts = [part for part in parts if isinstance(part, Text)]
+    return texts if len(texts) == len(parts) else []
 
 
 async def type_and_answer(
@@ -70,7 +109,40 @@ async def deliver(term: Terminal, watch: Watch, screen: Screen, strokes: Sequenc
 
 
 def _typing(term: Terminal, strokes: Strokes) -> Delivering:
-    return lambda watch, screen: deliver(term, watch, screen, strokes(screen.pane))
+    async def delivering(watch: Watch, screen: Screen) -> None:
+        texts = texts_in(strokes)
+        if not (texts and await may_run_agent(term, screen.pane)):
+            return await deliver(term, watch, screen, strokes(screen.pane))
+        for text in texts:
+            screen = await term.backend.look(watch.pane_id)
+            foreground = await term.backend.foreground(screen.pane)
+            if not await give_to_agent(
+                term, watch, Observation(screen, foreground, detect_state(screen, foreground)), text
+            ):
+                await deliver(term, watch, screen, text(screen.pane))
+
+    return delivering
+
+
+async def may_run_agent(term: Terminal, pane: Pane) -> bool:
+    """A quick test that spares a shell, or a program that reads lines, a closer look."""
+    now = await term.backend.foreground(pane, quick=True)
+    return now is None or not (now.canonical or now.line_editor) or agents.may_be_agent(pane.command)
+
+
+async def give_to_agent(term: Terminal, watch: Watch, seen: Observation, text: Text, paste: bool | None = None) -> bool:
+    """False, with nothing typed, unless the pane runs a coding agent and this is a prompt for it."""
+    body, is_entered = text.lines
+    is_one_key = not text.is_for_many and len(body) <= 1
+    if seen.agent is None:
+        return False
+    if seen.asks_the_person and (is_one_key or (paste and not is_entered)):  # which fills a dialog's text field
+        return False
+    agent_prompt.refuse_at_dialog(seen)
+    if paste is False or agent_prompt.KEYS.search(body) or not (body.strip() and agent_prompt.draws_its_input(seen)):
+        return False
+    await agent_prompt.AgentPrompt(term, watch, seen, deliver).enter(body, submit=is_entered)
+    return True
 
 
 async def _watch_for(term: Terminal, target: Target) -> Watch:

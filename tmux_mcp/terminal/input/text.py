@@ -1,7 +1,5 @@
 """Sends text in the way that the program which reads it needs: as keys, as a paste, or a line at each prompt."""
 
-import re
-
 from tmux_mcp.backends.protocol import KeysAndText
 from tmux_mcp.model import Report, Screen, Target
 from tmux_mcp.patterns import Pattern
@@ -9,14 +7,12 @@ from tmux_mcp.programs import lookup
 from tmux_mcp.programs.profile import Blocks, Kind
 from tmux_mcp.terminal import keys
 from tmux_mcp.terminal.input import send
+from tmux_mcp.terminal.input.agent_prompt import KEYS
 from tmux_mcp.terminal.input.conversation import Conversation
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen import prompts, repls
 from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state
 from tmux_mcp.terminal.terminal import Terminal
-
-_KEYS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
-_LINE_END = re.compile(r"\r\n?")
 
 
 async def send_text(
@@ -41,9 +37,11 @@ def as_needed(term: Terminal, text: str, *, enter: bool, paste: bool | None = No
     async def deliver(watch: Watch, screen: Screen) -> None:
         foreground = await term.backend.foreground(screen.pane)
         observation = Observation(screen, foreground, detect_state(screen, foreground))
-        body = _LINE_END.sub("\n", text) + "\n" * enter
-        is_entered, body = body.endswith("\n"), body.removesuffix("\n")
-        is_text = not _KEYS.search(body) and paste is not False
+        typed = send.Text(text, enter)
+        if await send.give_to_agent(term, watch, observation, typed, paste):
+            return
+        body, is_entered = typed.lines
+        is_text = not KEYS.search(body) and paste is not False
         previous = watch.responses.get(term.client)
         last_prompt = previous.dialogue.prompt if previous and previous.dialogue else None
         repl = repls.repl_at(
@@ -55,7 +53,7 @@ def as_needed(term: Terminal, text: str, *, enter: bool, paste: bool | None = No
             body = body.removesuffix("\n")  # a text's last line ends as in a file, and `enter` is that same Enter
         if converses and repl and await Conversation(term, watch, observation, repl).enter(body):
             return
-        strokes = send.text_strokes(text, enter)(screen.pane)
+        strokes = typed(screen.pane)
         if paste or (is_text and is_block and _takes_pastes(observation, repl)):
             strokes = [_as_paste(watch, body), *[keys.ENTER] * is_entered]
         await send.deliver(term, watch, screen, strokes)

@@ -89,6 +89,8 @@ class Loss(StrEnum):
     LAGS = "output_that_had_not_arrived"
     NOT_KEPT = "output_that_is_no_longer_kept"
     LEFT_THE_SCROLLBACK = "start_of_output_left_the_scrollback"
+    SCROLLED_AWAY = "part_of_the_answer_that_is_off_the_screen"
+    REPEATS = "count_of_repeated_lines"
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,8 @@ class Told:
     guess: Hashable | None = None  # the state and the place of the last status that was a guess
     remote: Remote | None = None  # where it takes its input to go
     repl: Profile | None = None  # that it has talked to since it last typed at a shell
+    prompts: list[str] = field(default_factory=list)  # given to a coding agent, and not yet answered in a reply
+    answer: str | None = None  # that agent's last
     folder: tuple[int, str] | None = None  # with the pane's process
 
     def typed(self, response: Response) -> None:

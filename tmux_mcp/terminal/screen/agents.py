@@ -3,9 +3,9 @@
 import re
 import time
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from tmux_mcp.model import Foreground, Process, Screen, cells, widths
+from tmux_mcp.model import Facts, Foreground, Process, Screen, cells, widths, without_none
 from tmux_mcp.programs import lookup
 from tmux_mcp.programs.face import AgentState, Face, Signs
 from tmux_mcp.programs.known import CODING_AGENTS
@@ -36,6 +36,10 @@ class AgentView:
     state: AgentState | None = None
     box: Box | None = None
 
+    @property
+    def facts(self) -> Facts:
+        return without_none({"agent": self.profile.name, "agent_state": self.state})
+
 
 def running_agent(foreground: Foreground | None) -> tuple[Profile, Process] | None:
     """Not one that was started only to print, and so takes no prompts."""
@@ -45,6 +49,11 @@ def running_agent(foreground: Foreground | None) -> tuple[Profile, Process] | No
             if not (words and any(re.fullmatch(words, word) for word in process.argv[1:])):
                 return profile, process
     return None
+
+
+def may_be_agent(command: str) -> bool:
+    """By a pane's word for what runs there, which for a script is its interpreter."""
+    return lookup.is_a(command, Kind.AGENT) or any(command == each.interpreter for each in CODING_AGENTS)
 
 
 def view_of(screen: Screen, foreground: Foreground | None) -> AgentView | None:
@@ -112,6 +121,13 @@ def box_on(screen: Screen, face: Face) -> Box | None:
     above = [_cropped(row, width) for row in rows[: top if rows[top] else top + 1]]  # a box may have no top border
     is_empty = bool(re.fullmatch(face.empty_box, before_cursor))
     return Box(above, inside, _text(rows[bottom + 1 :]), (y - top - 1, x), is_empty)
+
+
+def above_last_box(face: Face, lines: list[str]) -> list[str]:
+    """For scrollback, where there is no cursor to go by."""
+    pairs = reversed(list(enumerate(pairwise(lines))))
+    tops = (at for at, (top, first) in pairs if re.match(face.box_top, top) and re.match(face.box_start, first))
+    return lines[: next(tops, len(lines))]
 
 
 def conversation(face: Face, above: list[str]) -> list[str]:

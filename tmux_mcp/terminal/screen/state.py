@@ -1,14 +1,21 @@
 """Decides what a pane is doing, from its processes, its terminal modes and its screen."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 from tmux_mcp.model import Foreground, Process, Screen
 from tmux_mcp.programs import lookup
 from tmux_mcp.programs.profile import Dialect, Kind, Language, Profile
-from tmux_mcp.terminal.screen import prompts
+from tmux_mcp.programs.face import AgentState
+from tmux_mcp.terminal.screen import agents, prompts
 from tmux_mcp.terminal.screen.pagers import awaits_its_input
 from tmux_mcp.terminal.shell.dialects import interactive_shell
+
+_ASKS_PERMISSION = re.compile(
+    r"(?i)do you trust|trust th(?:is|e) (?:folder|files|directory)|^\W*1\. yes\b", re.MULTILINE
+)
 
 
 class Activity(Enum):
@@ -53,6 +60,29 @@ class Observation:
     def view(self) -> Screen:
         """The screen of the program that takes the input."""
         return prompts.inner_pane(self.screen) if self.state.redrawn else self.screen
+
+    @cached_property
+    def agent(self) -> agents.AgentView | None:
+        """The coding agent that the pane runs."""
+        is_shell = self.state.activity is Activity.PROMPT and self.state.sure
+        return None if is_shell or self.screen.pane.dead else agents.view_of(self.view, self.foreground)
+
+    @property
+    def asks_the_person(self) -> bool:
+        """A password, a permission or a yes: no prompt of ours may answer it."""
+        if self.agent and self.agent.state:
+            return self.agent.state is AgentState.ASKING
+        return (
+            self.state.activity is Activity.SECRET
+            or prompts.asks_yes_or_no(prompts.before_cursor(self.screen))
+            or bool(_ASKS_PERMISSION.search("\n".join(self.screen.rows)))
+        )
+
+    @property
+    def is_catching_up(self) -> bool:
+        """Whether the program has input to read, or waits for the processor, so that its screen may be behind."""
+        now = self.foreground
+        return now is not None and (bool(now.unread) or any(process.runnable for process in now.processes))
 
 
 def detect_state(screen: Screen, foreground: Foreground | None) -> State:

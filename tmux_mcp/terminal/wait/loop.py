@@ -22,6 +22,7 @@ from tmux_mcp.terminal.screen import prompts
 from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.timing import WaitTiming
+from tmux_mcp.terminal.wait.agent import AwaitedAgent
 from tmux_mcp.terminal.wait.redraw import first_redraw, is_half_drawn
 from tmux_mcp.terminal.wait.reply import reply, shows_screen
 from tmux_mcp.terminal.wait.rules import Done, Goal, Progress, Sleep, next_step
@@ -74,6 +75,7 @@ class Wait:
         self._job = _job_behind(response, jobs_in_pane, term.client, goal) if response else job
         self._told = watch.told(term.client)
         self._text = AwaitedText(goal.pattern, self._job, response, self._told, only_new=goal.only_new)
+        self._agent = AwaitedAgent(term, watch, goal)
         self._observer = Observer(term, watch)
         self._observation: Observation | None = None
         self._pane_gone = self._lags = False
@@ -90,6 +92,8 @@ class Wait:
                 if done.status is Status.MATCHED and not self._text.holds_its_match():
                     await self._observe()
                 facts = await self._news_of_shell(done)
+                if report := await self._agents_reply(done):
+                    return report
             except BackendFailure as failure:
                 job = self._job
                 step = Step("call ", Ability.WAIT, f" with job={job.id}" if job else f" with pane_id={pane_id}")
@@ -107,11 +111,25 @@ class Wait:
             report = reply(
                 self._term, done.status, pane_id, self._job, self._text, last, pane_gone=self._pane_gone, marked=marked
             )
+            facts |= last.agent.facts if last and last.agent and not self._is_over else {}
             facts |= {"lost": Loss.LAGS} if self._lags else {}
             self._told.guess = self._guess() if self._rests_on_looks(done) else self._same_guess()
             facts["guess"] = "yes" if self._told.guess and self._rests_on_looks(done) else None
             self._cover()
             return replace(report, facts=report.facts | facts)
+
+    @property
+    def _is_over(self) -> bool:
+        return self._pane_gone or (self._job is not None and self._job.ended)
+
+    async def _agents_reply(self, done: Done) -> Report | None:
+        if self._is_over or (done.status is Status.MATCHED and not self._agent.has_prompt):
+            return None
+        facts: Facts = {"status": done.status, "pane": self._watch.pane_id, "job": self._job.id if self._job else None}
+        if report := await self._agent.reply(done.status, facts):
+            self._told.guess = None
+            self._cover()
+        return report
 
     async def _news_of_shell(self, done: Done) -> Facts:
         job = self._job
@@ -153,7 +171,8 @@ class Wait:
         return before if before and before == self._guess() else None
 
     async def _until_done(self) -> Done:
-        if self._pane_was_in_state and not (self._job and self._job.ended and not self._response):
+        looks_first = self._pane_was_in_state or self._agent.has_prompt
+        if looks_first and not (self._job and self._job.ended and not self._response):
             await self._observe()
         elif self._response:
             await first_redraw(self._watch, self._response, self._goal.until)
@@ -203,7 +222,7 @@ class Wait:
             state=last.state if last else None,
             half_drawn=last is not None and is_half_drawn(last),
             states_before=self._states_before,
-            matched=self._text.matched,
+            matched=self._agent.matched_line is not None if self._agent.has_prompt else self._text.matched,
             pane_gone=self._pane_gone,
             on_job_alone=self._response is None,
             has_job=job is not None,
@@ -214,6 +233,7 @@ class Wait:
             job_status=job.status if job else None,
             streamed=streamed,
             polled=not streamed or any(each.markers.visible for each in self._watch.jobs),
+            agent=self._agent.progress,
         )
 
     def _awaits_prompt(self) -> bool:
@@ -232,6 +252,7 @@ class Wait:
         if observation is None:
             return
         self._observation = observation
+        self._agent.saw(observation, began)
         if previous is None or previous.state != observation.state:
             self._state_since = began
         if previous is None and self._pane_was_in_state:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tmux_mcp.model import Status
 from tmux_mcp.patterns import Pattern
+from tmux_mcp.programs.face import AgentState
 from tmux_mcp.terminal.screen.state import Activity, State
 from tmux_mcp.terminal.timing import WaitTiming
 
@@ -13,6 +14,7 @@ STATUS_OF = {
     Activity.SECRET: Status.NEEDS_SECRET,
     Activity.FULLSCREEN: Status.FULLSCREEN,
 }
+STATUS_OF_AGENT = {AgentState.READY: Status.IDLE, AgentState.ASKING: Status.NEEDS_INPUT}
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,15 @@ class Goal:
     idle: float | None = None  # wait for this much quiet, whatever state the pane was already in
     give_up_when_quiet: float | None = None  # for an answer to input, from a program that shows no prompt
     only_new: bool = False  # output that a reply has covered does not count
+
+
+@dataclass(frozen=True)
+class AgentProgress:
+    """What a wait has learnt of the coding agent in its pane."""
+
+    state: AgentState | None
+    since: float  # when it came to rest in that state
+    is_news: bool  # it was in another state during the wait, or owes the client an answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +58,7 @@ class Progress:
     job_status: Status | None = None
     streamed: bool = True  # output comes as it is printed, and so quiet needs no look
     polled: bool = False  # what is awaited shows only on the screen
+    agent: AgentProgress | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +86,7 @@ class Sleep:
 def next_step(goal: Goal, progress: Progress, now: float, timing: WaitTiming) -> Done | Observe | Sleep:
     if progress.prompt_is_back and not progress.same_guess and not (_by_event(progress) or goal.pattern or goal.idle):
         return Done(Status.NEEDS_INPUT, "the prompt is back", rests_on_prompt=True)
-    if done := _by_event(progress) or _by_state(goal, progress, timing) or _by_quiet(goal, progress, now, timing):
+    if done := _by_event(progress) or _by_looks(goal, progress, now, timing):
         return done
     if now >= goal.until:
         return _at_timeout(goal, progress) if progress.looked_at >= goal.until else Observe()
@@ -98,6 +110,22 @@ def _at_timeout(goal: Goal, progress: Progress) -> Done:
         if progress.state and progress.state.activity is Activity.PROMPT and not progress.on_job_alone:
             return Done(Status.IDLE, "the time is up, and the prompt is still there")
     return Done(Status.RUNNING, "the time is up")
+
+
+def _by_looks(goal: Goal, progress: Progress, now: float, timing: WaitTiming) -> Done | None:
+    """A coding agent says itself whether it works, however quiet it is."""
+    agent = progress.agent
+    if agent is None or (agent.state is None and progress.looked_at - agent.since >= timing.agent_unknown):
+        return _by_state(goal, progress, timing) or _by_quiet(goal, progress, now, timing)
+    if agent.state not in STATUS_OF_AGENT or progress.job_settling:
+        return None
+    if goal.idle and not (agent.is_news and agent.state is AgentState.ASKING):
+        return _by_quiet(goal, progress, now, timing)
+    has_settled = progress.looked_at - agent.since >= timing.agent_settles
+    has_settled |= progress.looked_at >= goal.until and not agent.is_news
+    if has_settled and (agent.is_news or not goal.pattern):
+        return Done(STATUS_OF_AGENT[agent.state], f"the agent is {agent.state}")
+    return None
 
 
 def _by_state(goal: Goal, progress: Progress, timing: WaitTiming) -> Done | None:

@@ -1,0 +1,134 @@
+"""Each agent as a program that a client launches, prompts and reads."""
+
+import os
+import re
+import threading
+
+import pytest
+
+from tests.support import agent_screens
+from tests.support.mock_model import Say, Shell
+from tests.support.tmux import until
+
+pytestmark = pytest.mark.timeout(1800)
+
+ROUNDS = int(os.environ.get("TEST_ROUNDS", "3"))
+RECORD = os.environ.get("TEST_RECORD")
+
+
+@pytest.fixture
+def launch(boss, name, home):
+    def start(prompt, folder="project", session="fleet"):
+        panes = [{"agent": name, "prompt": prompt, "start_directory": str(home / folder)}]
+        return boss("tmux_launch", session_name=session, panes=panes, timeout=50).json[0]
+
+    return start
+
+
+@pytest.fixture
+def started(boss, name, home, model):
+    """A pane whose agent is ready. Claude Code first offers its auto mode."""
+    panes = [{"agent": name, "start_directory": str(home / "project")}]
+    pane = boss("tmux_launch", session_name="first", panes=panes).json[0]["pane_id"]
+    if settled(boss, pane).facts["agent_state"] == "asking":
+        boss.press(pane, "Escape")
+    assert settled(boss, pane).facts["agent_state"] == "ready"
+    return pane
+
+
+def settled(boss, pane):
+    return until(lambda: (reply := boss("tmux_wait", pane_id=pane)).status != "running" and reply, 300)
+
+
+def numbered(count):
+    return [f"line {number} of the answer" for number in range(1, count + 1)]
+
+
+def lines_in(reply):
+    return re.findall(r"line \d+ of the answer", reply.text)
+
+
+def test_states_and_dialogs(boss, name, model, started, home, tmux):
+    def check(state, label):
+        (read,) = boss("tmux_read_panes", pane_ids=[started]).json
+        assert (read["agent"], read.get("agent_state")) == (name, state), read["text"]
+        if RECORD:
+            agent_screens.record(tmux, started, name, label, state)
+
+    check("ready", "new")
+    thinking, writing = threading.Event(), threading.Event()
+    first = model.script(Say("so far\n\nso good\n\n", thinking, writing))
+    assert boss.submit(started, f"one {first}", timeout=3).facts["agent_state"] == "working"
+    check("working", "thinking")
+    thinking.set()
+    tmux.shows(started, "so far")
+    assert boss("tmux_wait", pane_id=started, timeout=4).status == "running"
+    check("working", "writing")
+    second = model.script(Shell("touch made"), Say("Use esc to interrupt.\n\nDo you want to proceed?\n\n1. Yes"))
+    assert boss("tmux_broadcast", pane_ids=[started], text=f"two {second}", enter=True).json[0]["status"] == "sent"
+    writing.set()
+
+    asked = settled(boss, started)
+    assert (asked.status, asked.facts["agent_state"], "touch made" in asked.text) == ("needs_input", "asking", True)
+    check("asking", "permission")
+    for text in ("what is your status?", "y", "1", ""):
+        (held,) = boss("tmux_broadcast", pane_ids=[started], text=text, enter=True).json
+        assert "is asking" in held["error"]
+    assert "is asking" in boss.error("tmux_send_text", pane_id=started, text="yes, what is it?", enter=True)
+    assert "is asking" in boss.error("tmux_send_keys", pane_id=started, keys="yes, what is it?")
+    assert not (home / "project/made").exists()
+
+    answered = boss.press(started, "Enter", timeout=50)
+    assert (answered.status, answered.facts["agent_state"]) == ("idle", "ready"), answered.raw
+    assert "want to proceed" in answered.text and (home / "project/made").exists()
+    check("ready", "answer that quotes a dialog")
+    tmux.type(started, "the person's", enter=False)
+    tmux.shows(started, "the person's")
+    check("ready", "draft")
+    assert "not empty" in boss.error("tmux_send_text", pane_id=started, text="mine", enter=True)
+
+
+@pytest.mark.parametrize("size", [("80", "24"), ("200", "50")], ids="x".join)
+def test_the_whole_answer_comes_back(boss, model, started, tmux, size):
+    tmux("resize-window", "-t", started, "-x", size[0], "-y", size[1])
+    for count, gap in ((60, "\n"), (2, "\n"), (200, "\n"), (40, "\n\n")):
+        script = model.script(Say(gap.join(numbered(count))))
+        reply = boss.submit(started, f"tell me {script}\n\nin full", timeout=50)
+        assert (reply.status, reply.facts.get("lost"), lines_in(reply)) == ("idle", None, numbered(count)), reply.raw
+        assert "in full" not in reply.text and numbered(count)[-1] in tmux.screen(started)
+    assert lines_in(boss("tmux_wait", pane_id=started)) == numbered(40)
+    thinking = threading.Event()
+    script = model.script(Say("\n".join(["ALL DONE", *numbered(80)]), thinking))
+    assert boss.submit(started, f"say ALL DONE {script}", wait_for="ALL DONE", timeout=3).status == "running"
+    thinking.set()
+    assert boss("tmux_wait", pane_id=started, pattern="ALL DONE").status == "matched"
+
+
+def test_sent_means_submitted(boss, model, started, launch):
+    """TEST_ROUNDS=50 gives the figure in docs/coding-agents.md."""
+    shapes = [
+        "{}",
+        "{} and\nmore\n\nlines",
+        "{} " + "word " * 400 + "end",
+        "{} ends in \\",
+        "{} look at @proj",
+        "{} é 日本",
+    ]
+    for number in range(ROUNDS):
+        script = model.script(Say(f"answer {number}"))
+        prompt = shapes[number % len(shapes)].format(script)
+        launched = launch(prompt, session=f"round-{number}")
+        assert launched["prompt"] == "sent", launched
+        assert f"answer {number}" in settled(boss, launched["pane_id"]).text
+        assert script.prompt.count(prompt) == 1 and len(script.requests) == 1
+        boss("tmux_kill_session", session_name=f"round-{number}")
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini"], indirect=True)
+def test_a_prompt_does_not_answer_the_question_of_trust(name, model, launch, home, tmux):
+    (home / "strange/.git").mkdir(parents=True)
+    launched = launch("yes, 1, go on", "strange")
+    assert (launched["prompt"].startswith("not sent"), launched["agent_state"]) == (True, "asking")
+    assert "rust" in tmux.screen(launched["pane_id"])
+    if RECORD:
+        agent_screens.record(tmux, launched["pane_id"], name, "trust", "asking")

@@ -1,0 +1,34 @@
+"""Joins the pages of a coding agent's conversation, which overlap, into one text."""
+
+import re
+
+from tmux_mcp.programs.face import Face
+
+TOP = "\f"  # stands for the start of the conversation
+
+
+def is_scrolled(face: Face, rows: list[str]) -> bool:
+    return bool(face.scrolled) and any(re.search(face.scrolled, row) for row in rows[-2:])
+
+
+class Scroll:
+    """The rows seen so far, from the last page back. A page's first row is left out: a prompt may be pinned there."""
+
+    def __init__(self, face: Face, last_page: list[str]) -> None:
+        self.rows = last_page[1:]
+        self.is_unsure = False  # equal rows hid how far a page had moved
+        self._face, self._step = face, 0
+
+    def add(self, page: list[str]) -> None:
+        page = page[1:-1] if is_scrolled(self._face, page[-1:]) else page[1:]
+        # For each distance that the page may have moved, the rows that bear it out.
+        fits = {
+            step: sum(map(bool, page[step:]))
+            for step in range(1, len(page) + 1)
+            if page[step:] == self.rows[: len(page) - step]
+        }
+        borne_out = [step for step, rows in fits.items() if rows] or list(fits) or [0]
+        expected = self._step or len(page) * self._face.page
+        step = min(borne_out, key=lambda each: abs(each - expected))
+        self.is_unsure |= step != self._step and ((len(borne_out) > 1 and fits[step] > 0) or not fits)
+        self.rows, self._step = page[:step] + self.rows, step

@@ -1,0 +1,89 @@
+"""Follows a coding agent through a wait, and builds the reply from its answer."""
+
+from tmux_mcp.model import Facts, Report, Status
+from tmux_mcp.programs.face import AgentState
+from tmux_mcp.terminal import timing
+from tmux_mcp.terminal.output.clipping import Room, clip
+from tmux_mcp.terminal.pane.watch import Watch
+from tmux_mcp.terminal.screen import agents
+from tmux_mcp.terminal.screen.state import Observation
+from tmux_mcp.terminal.terminal import Terminal
+from tmux_mcp.terminal.wait.agent_answer import read_answer
+from tmux_mcp.terminal.wait.rules import AgentProgress, Goal
+
+
+class AwaitedAgent:
+    """The coding agent in a wait's pane, if there is one."""
+
+    def __init__(self, term: Terminal, watch: Watch, goal: Goal) -> None:
+        self._term, self._watch, self._goal = term, watch, goal
+        self._told = watch.told(term.client)
+        self._seen: Observation | None = None
+        self._states: set[AgentState | None] = set()
+        self._drawn: object = None
+        self._changed_at = self._since = 0.0
+
+    def saw(self, seen: Observation, at: float) -> None:
+        view, self._seen = seen.agent, seen
+        if view is None:
+            self._told.prompts.clear()
+            return
+        rows = view.box.above if view.box and view.state is AgentState.READY else None
+        if (view.state, rows) != self._drawn:
+            self._drawn, self._changed_at, self._since = (view.state, rows), at, at
+        elif seen.is_catching_up and at - self._changed_at < timing.AGENT_TAKES_UP:
+            self._since = at
+        self._states.add(view.state)
+
+    @property
+    def progress(self) -> AgentProgress | None:
+        view = self._seen.agent if self._seen else None
+        if view is None or view.profile.face is None:
+            return None
+        is_news = bool(self._told.prompts) or len(self._states - {None}) > 1
+        return AgentProgress(view.state, self._since, is_news)
+
+    @property
+    def has_prompt(self) -> bool:
+        """If so, the stream is no place to look for a pattern: it has that prompt, redrawn in many ways."""
+        return bool(self._told.prompts)
+
+    @property
+    def matched_line(self) -> str | None:
+        view = self._seen.agent if self._seen else None
+        if not (view and view.box and view.profile.face):
+            return None
+        rows = agents.conversation(view.profile.face, view.box.above)[1:]
+        answer = agents.after_prompt(view.profile.face, rows)
+        prompts = "".join("".join(self._told.prompts).split())
+        lines = [row for row in rows if "".join(row.split()).lstrip("┃") not in prompts] if answer is None else []
+        return self._line_in("\n".join(lines) if answer is None else answer)
+
+    async def reply(self, status: Status, facts: Facts) -> Report | None:
+        """None unless the pane shows an agent in a known state."""
+        seen, term, told = self._seen, self._term, self._told
+        if not (seen and seen.agent and seen.agent.state):
+            return None
+        is_ready = seen.agent.state is AgentState.READY
+        answer = await read_answer(term, self._watch, seen, len(told.prompts)) if is_ready else None
+        text = answer.text if answer else "\n".join(agents.plain(seen.view.rows)).strip("\n")
+        line = self._line_in(text) if answer and (self.has_prompt or len(self._states) > 1) else None
+        if answer and self._goal.only_new and not self.has_prompt and told.answer == text:
+            text = ""
+        if answer:
+            told.answer = answer.text
+            told.prompts.clear()
+        shown = clip(term.mask(text), Room(term.max_chars))
+        heading = f"[matched] {term.mask(line)}\n" if line and term.mask(line) not in shown.text else ""
+        facts |= {
+            "status": Status.MATCHED if line else status,
+            **seen.agent.facts,
+            "lost": answer.lost if answer else None,
+        }
+        return Report(facts | shown.facts, heading + shown.text)
+
+    def _line_in(self, text: str) -> str | None:
+        pattern = self._goal.pattern
+        if pattern is None or not pattern.found_in(text):
+            return None
+        return text.split("\n")[text.count("\n", 0, pattern.start_in(text))]
