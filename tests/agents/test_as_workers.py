@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 import threading
 
 import pytest
@@ -126,9 +127,11 @@ def test_sent_means_submitted(boss, model, started, launch):
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini"], indirect=True)
 def test_a_prompt_does_not_answer_the_question_of_trust(name, model, launch, home, tmux):
-    (home / "strange/.git").mkdir(parents=True)
+    subprocess.run(["git", "init", "-q", home / "strange"], check=True)
     launched = launch("yes, 1, go on", "strange")
-    assert (launched["prompt"].startswith("not sent"), launched["agent_state"]) == (True, "asking")
+    assert (launched["prompt"].startswith("not sent"), launched["agent_state"]) == (True, "asking"), tmux.screen(
+        launched["pane_id"]
+    )
     assert "rust" in tmux.screen(launched["pane_id"])
     if RECORD:
         agent_screens.record(tmux, launched["pane_id"], name, "trust", "asking")

@@ -112,13 +112,13 @@ def _typing(term: Terminal, strokes: Strokes) -> Delivering:
     async def delivering(watch: Watch, screen: Screen) -> None:
         texts = texts_in(strokes)
         if not (texts and await may_run_agent(term, screen.pane)):
-            return await deliver(term, watch, screen, strokes(screen.pane))
+            await deliver(term, watch, screen, strokes(screen.pane))
+            return
         for text in texts:
             screen = await term.backend.look(watch.pane_id)
             foreground = await term.backend.foreground(screen.pane)
-            if not await give_to_agent(
-                term, watch, Observation(screen, foreground, detect_state(screen, foreground)), text
-            ):
+            seen = Observation(screen, foreground, detect_state(screen, foreground))
+            if not await give_to_agent(term, watch, seen, text):
                 await deliver(term, watch, screen, text(screen.pane))
 
     return delivering

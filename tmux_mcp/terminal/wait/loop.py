@@ -125,7 +125,8 @@ class Wait:
     async def _agents_reply(self, done: Done) -> Report | None:
         if self._is_over or (done.status is Status.MATCHED and not self._agent.has_prompt):
             return None
-        facts: Facts = {"status": done.status, "pane": self._watch.pane_id, "job": self._job.id if self._job else None}
+        job_id = self._job.id if self._job else None
+        facts: Facts = {"status": done.status, "exit_code": None, "pane": self._watch.pane_id, "job": job_id}
         if report := await self._agent.reply(done.status, facts):
             self._told.guess = None
             self._cover()
