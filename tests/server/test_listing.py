@@ -2,6 +2,10 @@ import json
 import sys
 from pathlib import Path
 
+import mcp_types
+import pytest
+
+from tests.support.agent import in_process
 from tests.support.node import node, package
 
 RISKS = {
@@ -41,3 +45,10 @@ def test_the_inspector_finds_nothing_in_strict_mode(tmux):
     done = node(package(".bin/mcp-inspector"), "--cli", *server, *options)
     assert (done.returncode, done.stderr) == (0, "")
     assert len(json.loads(done.stdout)["tools"]) == 41 + 6 + 69
+
+
+@pytest.mark.parametrize(("client", "structured"), [("gemini-cli-mcp-client", {}), ("claude-code", None)])
+def test_only_gemini_gets_the_object_that_it_insists_on(gate, pane, client, structured):
+    with in_process(gate, client_info=mcp_types.Implementation(name=client, version="1")) as agent:
+        result = agent.portal.call(agent.client.call_tool, "tmux_list_panes", {})
+    assert (json.loads(result.content[0].text)[0]["pane_id"], result.structured_content) == (pane, structured)

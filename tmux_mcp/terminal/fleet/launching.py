@@ -171,7 +171,7 @@ async def _until_ready(term: Terminal, pane_id: str, report: Report, until: floa
         takes_keys = observation.foreground is not None and not observation.foreground.canonical and job.output.size > 0
         is_waiting = status in (Status.NEEDS_INPUT, Status.FULLSCREEN) or (status == Status.IDLE and takes_keys)
         state = observation.agent.state if observation.agent else None
-        if state is AgentState.WORKING or (is_waiting and state is not AgentState.STARTING):
+        if state in (AgentState.READY, AgentState.WORKING) or (is_waiting and state is None):
             return report, None
         if time.monotonic() >= until:
             later = Step("use ", Ability.WAIT, ", then ", Ability.SEND_TEXT)

@@ -6,6 +6,8 @@ from tmux_mcp.programs.face import Face
 
 TOP = "\f"  # stands for the start of the conversation
 
+_TELLING_ROWS = 3  # fewer may be equal by chance
+
 
 def is_scrolled(face: Face, rows: list[str]) -> bool:
     return bool(face.scrolled) and any(re.search(face.scrolled, row) for row in rows[-2:])
@@ -24,11 +26,14 @@ class Scroll:
         # For each distance that the page may have moved, the rows that bear it out.
         fits = {
             step: sum(map(bool, page[step:]))
-            for step in range(1, len(page) + 1)
+            for step in range(1, len(page))
             if page[step:] == self.rows[: len(page) - step]
         }
-        borne_out = [step for step, rows in fits.items() if rows] or list(fits) or [0]
-        expected = self._step or len(page) * self._face.page
-        step = min(borne_out, key=lambda each: abs(each - expected))
-        self.is_unsure |= step != self._step and ((len(borne_out) > 1 and fits[step] > 0) or not fits)
+        telling = [step for step, rows in fits.items() if rows >= _TELLING_ROWS]
+        if self._step in (telling or fits):
+            step = self._step
+        else:
+            likely = telling or [step for step, rows in fits.items() if rows]
+            step = min(likely or fits or [len(page)], key=lambda each: abs(each - len(page) * self._face.page))
+            self.is_unsure |= len(likely) > 1 or not fits
         self.rows, self._step = page[:step] + self.rows, step

@@ -73,13 +73,15 @@ class AwaitedAgent:
         if answer:
             told.answer = answer.text
             told.prompts.clear()
-        shown = clip(term.mask(text), Room(term.max_chars))
+        text = term.mask(text)
+        shown = clip(text, Room(term.max_chars))
         heading = f"[matched] {term.mask(line)}\n" if line and term.mask(line) not in shown.text else ""
         facts |= {
             "status": Status.MATCHED if line else status,
             **seen.agent.facts,
             "lost": answer.lost if answer else None,
         }
+        facts |= {"note": f"whole_with_max_chars_{len(text)}"} if shown.facts else {}
         return Report(facts | shown.facts, heading + shown.text)
 
     def _line_in(self, text: str) -> str | None:
