@@ -29,11 +29,10 @@ class Scroll:
             for step in range(1, len(page))
             if page[step:] == self.rows[: len(page) - step]
         }
-        telling = [step for step, rows in fits.items() if rows >= _TELLING_ROWS]
-        if self._step in (telling or fits):
+        likely = [step for step, rows in fits.items() if rows]
+        if self._step in (likely or fits):
             step = self._step
-        else:
-            likely = telling or [step for step, rows in fits.items() if rows]
+        else:  # the first step, or the last, which is cut short
             step = min(likely or fits or [len(page)], key=lambda each: abs(each - len(page) * self._face.page))
-            self.is_unsure |= len(likely) > 1 or not fits
+            self.is_unsure |= len(likely) > 1 or not fits or (self._step in fits and fits[step] < _TELLING_ROWS)
         self.rows, self._step = page[:step] + self.rows, step
