@@ -48,15 +48,14 @@ def test_each_codex_window_is_kept_from_its_own_pane(name, installed, model, tmu
         panes.append(tmux.shell(session=session))
         boss.run(panes[-1], "cd project; codex", timeout=50)
     for own, other in (panes, panes[::-1]):
-        note = model.script(Say("noted"))
         script = model.script(
             Call("tmux_list_sessions"),
-            Call("tmux_send_text", {"pane_id": other, "text": f"hello {note}", "enter": True}),
+            Call("tmux_send_text", {"pane_id": other, "text": f"hello from {own}", "enter": True}),
             Call("tmux_send_text", {"pane_id": own, "text": "hello me"}),
             Say("done"),
         )
         boss.submit(own, f"go {script}", timeout=0)
         until(lambda: not script.steps, 120)  # noqa: B023
-        assert note.requests, script.heard[-2000:]
+        assert f"hello from {own}" in tmux.screen(other), script.heard[-2000:]
         assert f"Pane {own} hosts this agent" in script.heard and f"Pane {other} hosts" not in script.heard[-600:]
         boss("tmux_wait", pane_ids=panes)

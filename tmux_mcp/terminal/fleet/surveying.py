@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from tmux_mcp.errors import NotFound, TmuxMcpError
 from tmux_mcp.model import Facts, Pane, Report, Screen, Status, Target
-from tmux_mcp.terminal.colours import without_suggestion
 from tmux_mcp.programs.face import AgentState
 from tmux_mcp.terminal.caller import hosts_caller
+from tmux_mcp.terminal.colours import without_suggestion
 from tmux_mcp.terminal.fleet.together import in_each
 from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.output.clipping import last_part

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from tmux_mcp.errors import Ability, BackendFailure, NotFound, Step
 from tmux_mcp.model import Facts, Report, Status, Target
+from tmux_mcp.programs.face import AgentState
 from tmux_mcp.terminal import targets
 from tmux_mcp.terminal.colours import highlight_lines
 from tmux_mcp.terminal.observer import Observer
@@ -123,7 +124,11 @@ class Wait:
         return self._pane_gone or (self._job is not None and self._job.ended)
 
     async def _agents_reply(self, done: Done) -> Report | None:
-        if self._is_over or (done.status is Status.MATCHED and not self._agent.has_prompt):
+        """None where the usual reply serves, as it does for a dialog on the alternate screen, with its highlights."""
+        last, is_match = self._observation, done.status is Status.MATCHED
+        if self._is_over or not (last and last.agent) or (is_match and not self._agent.has_prompt):
+            return None
+        if last.state.activity is Activity.FULLSCREEN and last.agent.state is AgentState.ASKING and not is_match:
             return None
         job_id = self._job.id if self._job else None
         facts: Facts = {"status": done.status, "exit_code": None, "pane": self._watch.pane_id, "job": job_id}
