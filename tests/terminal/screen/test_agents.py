@@ -69,7 +69,7 @@ def test_pages_join_exactly(gaps, paging):
     while top:
         top = max(top - step, 0)
         scroll.add(rows[top : top + height])
-    assert scroll.rows == rows[1:]
+    assert scroll.rows == rows
 
 
 def test_equal_rows_are_owned_up_to():

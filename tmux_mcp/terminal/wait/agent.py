@@ -5,7 +5,7 @@ from tmux_mcp.programs.face import AgentState
 from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.output.clipping import Room, clip
 from tmux_mcp.terminal.pane.watch import Watch
-from tmux_mcp.terminal.screen import agents
+from tmux_mcp.terminal.screen import agents, pages
 from tmux_mcp.terminal.screen.state import Observation
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.agent_answer import read_answer
@@ -53,7 +53,7 @@ class AwaitedAgent:
         view = self._seen.agent if self._seen else None
         if not (view and view.box and view.profile.face):
             return None
-        rows = agents.conversation(view.profile.face, view.box.above)[1:]
+        rows = pages.unpinned(view.profile.face, agents.conversation(view.profile.face, view.box.above))
         answer = agents.after_prompt(view.profile.face, rows)
         prompts = "".join("".join(self._told.prompts).split())
         lines = [row for row in rows if "".join(row.split()).lstrip("┃") not in prompts] if answer is None else []

@@ -36,12 +36,12 @@ async def read_answer(term: Terminal, watch: Watch, seen: Observation, turns: in
         return _from(face, rows, turns, Loss.LEFT_THE_SCROLLBACK if turns else None)
     if pages.is_scrolled(face, above):
         return Answer(_tidy("\n".join(rows)), Loss.SCROLLED_AWAY)
-    has_room = not any(above[-2:])
-    if agents.after_prompt(face, rows[1:], max(turns, 1)) is not None or (has_room and not turns):
-        return _from(face, [pages.TOP, *rows[1:]] if has_room else rows[1:], turns, None)
+    has_room, shown = not any(above[-2:]), pages.unpinned(face, rows)
+    if agents.after_prompt(face, shown, max(turns, 1)) is not None or (has_room and not turns):
+        return _from(face, [pages.TOP, *shown] if has_room else shown, turns, None)
     response = watch.responses.get(term.client)
     if term.vet and not (turns or (response and response.before)):  # the policy may allow it no key here
-        return Answer(_tidy("\n".join(rows[1:])), Loss.SCROLLED_AWAY)
+        return Answer(_tidy("\n".join(shown)), Loss.SCROLLED_AWAY)
     async with watch.input_lock.taken(seen.screen.pane, term.deadline):
         return await _Pager(term, watch, face, rows).read(turns)
 
