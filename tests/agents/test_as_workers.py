@@ -13,7 +13,8 @@ from tests.support.tmux import until
 
 pytestmark = pytest.mark.timeout(1800)
 
-ROUNDS = int(os.environ.get("TEST_ROUNDS", "3"))
+ROUNDS = int(os.environ.get("TEST_ROUNDS", "6"))
+PROMPTS = ["{}", "{} and\nmore\n\nlines", "{} " + "word " * 400 + "end", "{} ends in \\", "{} see @proj", "{} é 日本"]
 RECORD = os.environ.get("TEST_RECORD")
 
 
@@ -105,24 +106,21 @@ def test_the_whole_answer_comes_back(boss, model, started, tmux, size):
     assert boss("tmux_wait", pane_id=started, pattern="ALL DONE").status == "matched"
 
 
-def test_sent_means_submitted(boss, model, started, launch):
-    """TEST_ROUNDS=50 gives the figure in docs/coding-agents.md."""
-    shapes = [
-        "{}",
-        "{} and\nmore\n\nlines",
-        "{} " + "word " * 400 + "end",
-        "{} ends in \\",
-        "{} look at @proj",
-        "{} é 日本",
-    ]
+@pytest.mark.parametrize("how", ["launch", "broadcast"])
+def test_sent_means_submitted(boss, model, started, launch, how):
+    """With TEST_ROUNDS, this gives the figures in docs/coding-agents.md."""
     for number in range(ROUNDS):
-        script = model.script(Say(f"answer {number}"))
-        prompt = shapes[number % len(shapes)].format(script)
-        launched = launch(prompt, session=f"round-{number}")
-        assert launched["prompt"] == "sent", launched
-        assert f"answer {number}" in settled(boss, launched["pane_id"]).text
-        assert script.prompt.count(prompt) == 1 and len(script.requests) == 1
-        boss("tmux_kill_session", session_name=f"round-{number}")
+        script = model.script(Say(f"answer {number}."))
+        prompt = PROMPTS[number % len(PROMPTS)].format(script)
+        if how == "launch":
+            boss("tmux_kill_pane", pane_id=started)
+            result = launch(prompt, session=f"round-{number}")
+            started = result["pane_id"]
+        else:
+            (result,) = boss("tmux_broadcast", pane_ids=[started], text=prompt, enter=True).json
+        assert result.get("prompt", result["status"]) == "sent", (number, result)
+        assert f"answer {number}." in settled(boss, started).text
+        assert (script.prompt.count(prompt), len(script.requests)) == (1, 1)
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini"], indirect=True)

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from tmux_mcp.model import Foreground, Process, Screen
 from tmux_mcp.programs import lookup
-from tmux_mcp.programs.profile import Dialect, Kind, Language, Profile
 from tmux_mcp.programs.face import AgentState
+from tmux_mcp.programs.profile import Dialect, Kind, Language, Profile
 from tmux_mcp.terminal.screen import agents, prompts
 from tmux_mcp.terminal.screen.pagers import awaits_its_input
 from tmux_mcp.terminal.shell.dialects import interactive_shell
