@@ -14,7 +14,8 @@ CLAUDE = Face(
     empty_box="❯ ?",
     asking=Signs(
         above=rf"^ +Send or clear your message to answer.*{_LAST_ROWS}",
-        no_box=rf"^ +❯ \S(?s:.*)\b[Ee]sc\s+to\s+\w+.*{_LAST_ROWS}|^ +❯ 1\. Yes",
+        no_box=rf"(?:^[─▔]{{8}}(?s:.*)^ +❯ \S|^ +❯ \d\. )(?s:.*)\b[Ee]sc\s+to\s+\w+.*{_LAST_ROWS}"
+        r"|^ +❯ 1\. Yes.*(?:\n.*){1,8}\Z",
     ),
     working=Signs(title=_SPINNER, above=r"^[·✢✳✶✻✽*] (?!\w+ for \d)[^\n·(]*…", below=r"\besc to interrupt"),
     ready=Signs(

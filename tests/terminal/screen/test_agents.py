@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import agent_screens
+from tests.support.observations import observed, showing
 from tmux_mcp.model import Foreground, Pane, Process, Screen
 from tmux_mcp.programs import faces
 from tmux_mcp.terminal.screen.agents import view_of
@@ -58,6 +59,11 @@ def test_another_version_gets_no_state_rather_than_a_wrong_one(shot, old, new):
 @pytest.mark.parametrize("argv", [("vim", "notes"), ("less",)])
 def test_a_screen_in_an_editor_is_no_agent(shot, argv):
     assert view(shot, argv) is None
+
+
+def test_a_dialog_that_is_left_above_a_remote_prompt_is_no_agent():
+    left = showing(observed("relayed bash"), "─" * 40, " ❯ 1. Yes", "   2. No", " esc to cancel", "me@box$ ")  # noqa: RUF001
+    assert left.agent is None
 
 
 @given(st.lists(st.booleans(), min_size=20, max_size=90), st.sampled_from([(faces.CLAUDE, 8), (faces.CODEX, 16)]))

@@ -65,7 +65,8 @@ class AgentPrompt:
             raise PartlyDone(f"{self._who} has not shown the text, so it was not submitted.", next_steps=[_LOOK])
         if submit:
             await self._submit(text, before)
-            self._watch.told(self._term.client).prompts.append(text)
+            if before.agent and before.agent.box:
+                self._watch.told(self._term.client).prompts.append(text)
             await self._until(lambda: self._has_taken_it_up(before), idle=timing.AGENT_TAKES_UP)
 
     async def _until_it_listens(self) -> None:

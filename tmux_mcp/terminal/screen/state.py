@@ -64,8 +64,11 @@ class Observation:
     @cached_property
     def agent(self) -> agents.AgentView | None:
         """The coding agent that the pane runs."""
-        is_shell = self.state.activity is Activity.PROMPT and self.state.sure
-        return None if is_shell or self.screen.pane.dead else agents.view_of(self.view, self.foreground)
+        at_prompt = self.state.activity is Activity.PROMPT
+        if self.screen.pane.dead or (at_prompt and self.state.sure):
+            return None
+        view = agents.view_of(self.view, self.foreground)
+        return None if at_prompt and view and not view.box else view  # a dialog that an agent left behind
 
     @property
     def asks_the_person(self) -> bool:

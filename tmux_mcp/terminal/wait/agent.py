@@ -6,7 +6,7 @@ from tmux_mcp.terminal import timing
 from tmux_mcp.terminal.output.clipping import Room, clip
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen import agents, pages
-from tmux_mcp.terminal.screen.state import Observation
+from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.agent_answer import read_answer
 from tmux_mcp.terminal.wait.rules import AgentProgress, Goal
@@ -25,23 +25,30 @@ class AwaitedAgent:
 
     def saw(self, seen: Observation, at: float) -> None:
         view, self._seen = seen.agent, seen
-        if view is None:
-            self._told.prompts.clear()
-            return
-        rows = view.box.above if view.box and view.state is AgentState.READY else None
-        if (view.state, rows) != self._drawn:
-            self._drawn, self._changed_at, self._since = (view.state, rows), at, at
+        state = view.state if view else None
+        rows = view.box.above if view and view.box and state is AgentState.READY else None
+        if (state, rows) != self._drawn:
+            self._drawn, self._changed_at, self._since = (state, rows), at, at
         elif seen.is_catching_up and at - self._changed_at < timing.AGENT_TAKES_UP:
             self._since = at
-        self._states.add(view.state)
+        if view and view.profile.face:
+            self._states.add(state)
+        # Behind ssh, an agent is lost from sight in the middle of a frame.
+        elif (
+            not seen.state.relayed
+            or seen.state.activity is Activity.PROMPT
+            or at - self._changed_at > timing.AGENT_REDRAWS
+        ):
+            self._told.prompts.clear()
+            self._states.clear()
 
     @property
     def progress(self) -> AgentProgress | None:
         view = self._seen.agent if self._seen else None
-        if view is None or view.profile.face is None:
+        if not (self._states or self._told.prompts):
             return None
         is_news = bool(self._told.prompts) or len(self._states - {None}) > 1
-        return AgentProgress(view.state, self._since, is_news)
+        return AgentProgress(view.state if view else None, self._since, is_news)
 
     @property
     def has_prompt(self) -> bool:
