@@ -6,6 +6,7 @@ With DEAF set, it ignores pastes; with STUCK, Enter.
 # ruff: noqa: RUF001
 import os
 import re
+import signal
 import tty
 from pathlib import Path
 
@@ -38,6 +39,7 @@ def submit(prompt):
     return "asking" if "ask" in prompt else "working" if "hold" in prompt else state
 
 
+signal.alarm(180)  # `script` outlives its pane, and would keep this running
 tty.setraw(0)
 print("\x1b[?1049h\x1b[?2004h", end="")
 draw()

@@ -31,7 +31,7 @@ class LocalHost:
     ) -> None:
         self._address, self._scratch, self.environ = address, scratch, client_environment(environ)
         self._machine = Machine(processes)
-        self.transport = DirectSocket(address.socket_path, self.environ)
+        self.transport = DirectSocket(address.socket_path, without_bare_path(self.environ))
 
     @cached_property
     def binary(self) -> str:
