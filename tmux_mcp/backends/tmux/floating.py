@@ -45,16 +45,16 @@ class Separated:
 
 def separated(layout: str) -> Separated:
     """Text that is no layout with floating panes comes back as it is, for `layout_check` to judge."""
-    checksum, _, cells = layout.partition(",")
+    cells = layout.partition(",")[2]
     tree, _, listed = cells.partition("<")
     root, panes = _parsed(tree) if len(cells) <= _LONGEST else (None, [])
-    if root is None or checksum != layout_check.checksum_of(cells):
+    if root is None or layout != layout_check.signed(cells):
         return Separated(layout, [], [])
     numbers, floating = {found[5] for found in _TOKEN.finditer(listed)}, list[Cell]()
     rest = _without_floating(root, numbers, floating)
     if not floating:
         return Separated(layout, panes, [])
-    return Separated(f"{layout_check.checksum_of(str(rest))},{rest}" if rest else None, panes, floating)
+    return Separated(layout_check.signed(str(rest)) if rest else None, panes, floating)
 
 
 def _parsed(tree: str) -> tuple[Cell | None, list[Cell]]:

@@ -24,7 +24,7 @@ def checked(layout: str, panes: int | None = None) -> str:
     reduced, count = _PANE.subn("P", cells)
     for _ in range(_DEEPEST):
         reduced = _GROUP.sub("P", reduced)
-    if reduced != "P" or "P" in cells or checksum != checksum_of(cells):
+    if reduced != "P" or "P" in cells or checksum != _checksum(cells):
         raise BadInput(
             f"{layout[:60]!r} is no layout.",
             next_steps=[Step(f"use {', '.join(NAMED)}"), Step("take one from ", Ability.LIST_WINDOWS)],
@@ -34,7 +34,11 @@ def checked(layout: str, panes: int | None = None) -> str:
     return layout
 
 
-def checksum_of(cells: str) -> str:
+def signed(cells: str) -> str:
+    return f"{_checksum(cells)},{cells}"
+
+
+def _checksum(cells: str) -> str:
     total = 0
     for byte in cells.encode():
         total = ((total >> 1) + ((total & 1) << 15) + byte) & 0xFFFF
