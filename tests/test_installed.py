@@ -67,7 +67,7 @@ def test_a_days_work(source, tmux, home, ssh):
         assert agent.press(side, "C-c").job == server.job
 
         assert agent.run(pane, f"{sys.executable} -q").status == "needs_input"
-        assert "\n7\n" in agent.submit(pane, "import prices; prices.total([3, 4])").text
+        assert agent.submit(pane, "import prices; prices.total([3, 4])").text == "7\n>>>"
         assert agent.press(pane, "C-d").result[0] == 0
 
         asking = agent.run(pane, f"{sys.executable} -c 'import getpass; print(len(getpass.getpass()))'")

@@ -108,7 +108,7 @@ def test_the_whole_answer_comes_back(boss, model, started, tmux, size):
 
 @pytest.mark.parametrize("how", ["launch", "broadcast"])
 def test_sent_means_submitted(boss, model, started, launch, how):
-    """With TEST_ROUNDS, this gives the figures in docs/coding-agents.md."""
+    """With TEST_ROUNDS, this gives the figures in docs/fleets.md."""
     for number in range(ROUNDS):
         script = model.script(Say(f"answer {number}."))
         prompt = PROMPTS[number % len(PROMPTS)].format(script)

@@ -19,6 +19,6 @@ def test_without_proc(tmux, shell, monkeypatch):
             == "needs_input"
         )
         assert agent.submit(shell, "me").status == "needs_secret"
-        agent.submit(shell, "secret")
+        agent.submit(shell, "secret", timeout=1)
         assert "busy" in agent.error("tmux_run_command", pane_id=shell, command="true")
         assert agent.press(shell, "C-c").result[0] == 130

@@ -21,7 +21,9 @@ SAMPLES = {
     "how": "break",
     "panes": [{"command": "touch ran"}],
 }
-NEEDED_TOO = {"tmux_resize": {"zoom": True}, "tmux_broadcast": {"text": "x"}, "tmux_paste": {"text": "x"}}
+NEEDED_TOO = {"tmux_resize": {"zoom": True}} | {
+    f"tmux_{name}": {"text": "x"} for name in ("broadcast", "paste", "click")
+}
 
 
 def sample_arguments(tool, **target):

@@ -234,7 +234,7 @@ def test_a_custom_continuation_prompt(governed, pane):
 @pytest.mark.parametrize(("program", "key"), [("cat", "C-d"), (f"{sys.executable} -q", "C-d"), ("sleep 99", "C-z")])
 def test_work_goes_on_after_leaving_a_program(governed, tmux, shell, home, program, key):
     agent = governed(NO_TOUCH)
-    agent.submit(shell, program, timeout=2 if "sleep" in program else 30)
+    agent.submit(shell, program, timeout=30 if "python" in program else 2)
     agent.press(shell, key)
     agent.submit(tmux.at_prompt(shell), "echo >y")
     until((home / "y").exists)

@@ -11,7 +11,7 @@ from tests.support.served import ALICE, SERVER, serving
 from tests.support.token_proxy import adding_token
 
 CLIENT = Path(__file__).parents[1] / "support/typescript_client.mjs"
-# docs/http.md says why the others do not apply.
+# docs/remote.md says why the others do not apply.
 SCENARIOS = [
     "server-initialize",
     "ping",

@@ -18,7 +18,7 @@ def whole_reference() -> str:
 
 
 def _table(tools: list[Tool]) -> str:
-    lines = ["`*` marks a required argument. [WezTerm and cmux](other-terminals.md) has the rest.", ""]
+    lines = ["`*` marks a required argument. [WezTerm and cmux](other-servers.md#wezterm-and-cmux) has the rest.", ""]
     lines += ["| Tool | Arguments | Does | Risk | Not on |", "|---|---|---|---|---|"]
     for tool in tools:
         schema = input_schema(tool.arguments)

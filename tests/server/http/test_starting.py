@@ -37,7 +37,6 @@ def refusal(cli):
         ({"TMUX_MCP_TOKEN": f'"{ALICE}"'}, "is in quotes"),
         ({"TMUX_MCP_TOKEN": f"Bearer {ALICE}"}, "starts with Bearer"),
         ({"TMUX_MCP_TOKEN": f"\ufeff{ALICE}"}, "invisible character"),
-        ({"TMUX_MCP_TOKEN": f"alice={ALICE},bob={BOB}"}, "Put them in TMUX_MCP_TOKENS"),
         ({"TMUX_MCP_TOKENS": ALICE}, "Entry 1 of TMUX_MCP_TOKENS is not NAME=TOKEN"),
         ({"TMUX_MCP_TOKENS": f"{ALICE}=="}, "is not NAME=TOKEN"),
         ({"TMUX_MCP_TOKENS": f"={ALICE}"}, "is not NAME=TOKEN"),

@@ -62,8 +62,6 @@ class Tokens:
 
 
 def _entries(plain: str, named: str) -> Iterator[tuple[str, str, str]]:
-    if re.match(rf"{_NAME}=[^=].*[,;]\s*{_NAME}=[^=]", plain):
-        raise BadInput(f"{_PLAIN} holds one token, and this looks like several with names. Put them in {_NAMED}.")
     if re.match(rf"\s*{_QUOTE}", named):
         raise BadInput(f"{_NAMED} is in quotes, which no shell has taken off. Remove them.")
     if plain:

@@ -1,4 +1,4 @@
-"""Loads the family files. docs/classifier.md describes their keys."""
+"""Loads the family files. docs/judging.md describes their keys."""
 
 import functools
 import tomllib

@@ -1,4 +1,4 @@
-"""Parses and matches the family files' rules, `CLASS TERM... : reason`. docs/classifier.md lists the terms."""
+"""Parses and matches the family files' rules, `CLASS TERM... : reason`. docs/judging.md lists the terms."""
 
 import fnmatch
 import re
