@@ -12,7 +12,7 @@ import anyio
 
 from tmux_mcp.backends.logs.protocol import logs_of
 from tmux_mcp.backends.protocol import Backend
-from tmux_mcp.errors import USUAL_TOOLS, Step, TmuxMcpError, ToolNames, advice
+from tmux_mcp.errors import USUAL_TOOLS, TmuxMcpError, ToolNames
 from tmux_mcp.model import Mask, Pane, Screen, Submission, Target
 from tmux_mcp.store.scratch import Scratch
 from tmux_mcp.terminal import timing
@@ -107,10 +107,6 @@ class Terminal:
     def explain(self, error: TmuxMcpError) -> str:
         """The error's text for this caller, to put in a reply that has a result for each pane or step."""
         return error.message(self.tool_names())
-
-    def advise(self, *steps: Step) -> str:
-        """One sentence that offers the steps which this caller can take."""
-        return advice(steps, self.tool_names())
 
     def until(self, timeout: float) -> float:
         return min(time.monotonic() + timeout, self.deadline)
