@@ -24,6 +24,7 @@ from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.timing import WaitTiming
 from tmux_mcp.terminal.wait.agent import AwaitedAgent
+from tmux_mcp.terminal.wait.guesses import guess_at, names_a_state
 from tmux_mcp.terminal.wait.redraw import first_redraw, is_half_drawn
 from tmux_mcp.terminal.wait.reply import reply, shows_screen
 from tmux_mcp.terminal.wait.rules import Done, Goal, Progress, Sleep, next_step
@@ -32,7 +33,6 @@ from tmux_mcp.terminal.wait.text import AwaitedText
 logger = logging.getLogger(__name__)
 
 _TIMING = WaitTiming()
-_GUESSABLE = (Status.IDLE, Status.NEEDS_INPUT, Status.NEEDS_SECRET, Status.FULLSCREEN)
 _TAKES_LINES = (Activity.PROMPT, Activity.QUESTION, Activity.SECRET)
 
 
@@ -114,8 +114,11 @@ class Wait:
             )
             facts |= last.agent.facts if last and last.agent and not self._is_over else {}
             facts |= {"lost": Loss.LAGS} if self._lags else {}
-            self._told.guess = self._guess() if self._rests_on_looks(done) else self._same_guess()
-            facts["guess"] = "yes" if self._told.guess and self._rests_on_looks(done) else None
+            if names_a_state(done.status, self._goal, self._job):
+                self._told.guess = guess_at(self._watch, self._response, self._observation)
+                facts["guess"] = "yes" if self._told.guess else None
+            else:
+                self._told.guess = self._same_guess()
             self._cover()
             return replace(report, facts=report.facts | facts)
 
@@ -157,24 +160,9 @@ class Wait:
             told.marks.update(self._watch.marks_now(self._term.client))
             told.screen = self._observation.screen if self._observation else None
 
-    def _rests_on_looks(self, done: Done) -> bool:
-        is_ended = self._job is not None and self._job.ended
-        return done.status in _GUESSABLE and not (is_ended or (done.status is Status.IDLE and self._goal.idle))
-
-    def _guess(self) -> Hashable | None:
-        """Tells the state that the pane is guessed to be in from any that it will be in later."""
-        response, last = self._response, self._observation
-        if response and response.dialogue and response.dialogue.prompt:
-            is_sure = response.dialogue.is_confirmed or self._watch.paste_mode.on
-            return None if is_sure else response.transcript.cursor_line
-        if last is None or not last.state.guessed:
-            return None
-        pane = last.screen.pane
-        return last.state.activity, pane.history_size + pane.cursor_y, prompts.whole_line(last.view)
-
     def _same_guess(self) -> Hashable | None:
         before = self._told.guess
-        return before if before and before == self._guess() else None
+        return before if before and before == guess_at(self._watch, self._response, self._observation) else None
 
     async def _until_done(self) -> Done:
         looks_first = self._pane_was_in_state or self._agent.has_prompt
