@@ -14,7 +14,7 @@ from tests.support.agent import in_process
 from tests.support.needs import WITHOUT_PROC, require
 from tests.support.person import Person
 from tests.support.sshd import SSHD, config_for_this_test, running_sshd
-from tests.support.tmux import BINARY, SHELLS, Tmux, furnish
+from tests.support.tmux import BINARY, SHELLS, Tmux, furnish, until
 from tmux_mcp.backends import tty
 from tmux_mcp.backends.processes import PsTable
 from tmux_mcp.cli.build import build_gate
@@ -26,11 +26,21 @@ settings.register_profile("thorough", settings.get_profile("seeded"), derandomiz
 settings.load_profile(os.environ.get("TEST_EXAMPLES", "seeded"))
 
 
+@pytest.fixture(scope="session")
+def used_folders():
+    """Removed once more at the end, as a shell that is closing may still write its history there."""
+    folders = []
+    yield folders
+    for folder in folders:
+        until(lambda folder=folder: shutil.rmtree(folder, ignore_errors=True) or not folder.exists())
+
+
 @pytest.fixture(autouse=True)
-def home(monkeypatch, tmp_path_factory):
+def home(monkeypatch, tmp_path_factory, used_folders):
     """No test can reach the person's tmux or files. The path is short, as sockets need."""
     tmp_path_factory.getbasetemp()  # before TMPDIR names a folder that ends with this test
     root = Path(tempfile.mkdtemp(prefix="tm", dir="/tmp")).resolve()
+    used_folders.append(root)
     for name in list(os.environ):
         if name.startswith(("TMUX", "XDG_", "LC_", "CMUX_", "WEZTERM_", "MACP_", "CLAUDE_", "CODEX_")) or name in (
             "PROMPT_COMMAND",

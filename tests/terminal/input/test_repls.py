@@ -199,7 +199,7 @@ def test_a_wrapped_echo_is_no_match(agent, start, name):
 
 def test_the_echo_in_a_full_screen_program_is_no_match(agent, tmux):
     pane = tmux.start("exec vim -u NONE -N -c 'set number tw=30' -c startinsert")
-    tmux.shows(pane, "INSERT")
+    tmux.shows(pane, "~")
     prose = "when all of the tests have passed, say DONE and stop there"
     assert agent.submit(pane, prose, wait_for="DONE", timeout=0.6).status != "matched"
 

@@ -100,7 +100,7 @@ class Dialogue:
                 rows_left = max(rows_left, 2) if piece and not (rest or typed[-1]) else rows_left  # the blank is due
             elif prompt and rest:  # a block that is taller than the screen is shown in part
                 rest = rest.partition(piece)[2] if piece and piece in rest else rest
-            elif prompt and shown in typed and (start is None or rows_left > 0):
+            elif prompt and shown in typed and (shown or start is None or rows_left > 0):
                 pass
             elif start is None and number < entry.line + _LINES_BEFORE_ECHO:
                 continue
