@@ -41,7 +41,8 @@ async def run(tmux: PrivateTmux) -> tuple[list[Line], list[Line]]:
     async with tmux.client(OUR_SERVER, "--policy", "careful") as client:
         for tool, arguments in STEPS:
             result = await client.call_tool(tool, arguments)
-            first, _, rest = result.content[0].text.replace(str(tmux.home), "~").partition("\n")
+            text = result.content[0].text.replace(str(tmux.home), "~").replace(OUR_SERVER, "tmux-mcp")
+            first, _, rest = text.partition("\n")
             agent += [(_TEXT, ""), *wrapped(_CALL, f"{tool} {json.dumps(arguments)}", _LEFT_COLUMNS)]
             agent += wrapped(_DENIED if result.is_error else _FACTS, first, _LEFT_COLUMNS, "  ")
             agent += wrapped(_TEXT, rest, _LEFT_COLUMNS, "  ")
