@@ -3,7 +3,7 @@ import os
 import re
 import shutil
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -32,7 +32,8 @@ def used_folders():
     folders = []
     yield folders
     for folder in folders:
-        until(lambda folder=folder: shutil.rmtree(folder, ignore_errors=True) or not folder.exists())
+        with suppress(AssertionError):  # a test may have made a folder that its user cannot empty
+            until(lambda folder=folder: shutil.rmtree(folder, ignore_errors=True) or not folder.exists(), seconds=2)
 
 
 @pytest.fixture(autouse=True)
