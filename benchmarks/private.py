@@ -73,7 +73,8 @@ def private_tmux() -> Iterator[PrivateTmux]:
         (tmux.home / ".tmux.conf").write_text("set -g default-command 'exec bash'\n")
         (tmux.home / "mcp-tmux.toml").write_text("defaults.socket_name = 'private'\n")
         (tmux.home / "tmp").mkdir()
-        (tmux.home / ".bashrc").write_text("PS1='$ '\n")
+        # A closing shell would write its history while the folder is being removed.
+        (tmux.home / ".bashrc").write_text("PS1='$ '; HISTFILE=/dev/null\n")
         try:
             yield tmux
         finally:
