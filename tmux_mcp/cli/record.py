@@ -1,6 +1,7 @@
 """The `record` subcommand, which prints what this server is and what its tools can do under the chosen policy."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import click
@@ -55,12 +56,7 @@ def _record(settings: Settings) -> dict[str, Any]:
             "license": "MIT",
             "verification": "self-declared",
         },
-        "posture": {
-            **_access(settings),
-            "policy": settings.policy,
-            "rateLimited": any(rule.limit for tool in usable for rule in policy.rules_for(tool.name, tool.risk)),
-            "audited": settings.audit_path is not None,
-        },
+        "posture": _access(settings) | _guarding(settings, policy, usable),
         "riskGrade": review.grade(policy, tools),
         "riskGradeMethod": review.GRADE_METHOD,
         "toolsets": settings.toolset_names,
@@ -99,17 +95,20 @@ def _record_of(server: OtherServer, settings: Settings) -> dict[str, Any]:
     said = {key: str(catalogue.identity.get(key, "unknown")) for key in ("name", "version")}
     return {
         "identity": said | {"verification": "self-declared"},
-        "posture": {
-            **_ON_STDIO,
-            "policy": settings.policy,
-            "rateLimited": any(rule.limit for tool in enforced for rule in policy.rules_for(tool.name, tool.risk)),
-            "audited": settings.audit_path is not None,
-        },
+        "posture": _ON_STDIO | _guarding(settings, policy, enforced),
         "riskGrade": review.grade(policy, enforced),
         "riskGradeMethod": review.GRADE_METHOD,
         "capabilities": [risk.value for risk in Risk if any(tool.risk is risk for tool in tools)],
         "toolCount": len(tools),
         "tools": records,
+    }
+
+
+def _guarding(settings: Settings, policy: Policy, tools: Iterable[Tool | _OtherTool]) -> dict[str, Any]:
+    return {
+        "policy": settings.policy,
+        "rateLimited": any(rule.limit for tool in tools for rule in policy.rules_for(tool.name, tool.risk)),
+        "audited": settings.audit_path is not None,
     }
 
 

@@ -11,7 +11,7 @@ from tmux_mcp.policy.model import Action, Place
 from tmux_mcp.programs import lookup
 from tmux_mcp.programs.profile import Kind
 from tmux_mcp.terminal.screen import prompts
-from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state, wants_secret
+from tmux_mcp.terminal.screen.state import Activity, Observation, wants_secret
 from tmux_mcp.terminal.shell.hooks import shell_of
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.tools.arguments import Args
@@ -53,7 +53,7 @@ class RemoteFolders:
 
 async def destination_of(term: Terminal, args: Args, screen: Screen, known: RemoteFolders) -> Destination:
     foreground, watch = await term.backend.foreground(screen.pane), term.watches.get(screen.pane.id)
-    observation = Observation(screen, foreground, detect_state(screen, foreground))
+    observation = Observation.of(screen, foreground)
     is_editing = bool(watch and watch.stream.is_open and watch.shell.is_editing)
     return Destination(
         observation,

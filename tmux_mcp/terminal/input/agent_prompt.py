@@ -7,11 +7,11 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 
-from tmux_mcp.backends.protocol import KeysAndText
 from tmux_mcp.errors import Ability, PartlyDone, Refused, Step
 from tmux_mcp.model import Screen
 from tmux_mcp.programs.face import AgentState
 from tmux_mcp.terminal import keys, timing
+from tmux_mcp.terminal.input.bursts import as_paste
 from tmux_mcp.terminal.input.preview import preview_input
 from tmux_mcp.terminal.observer import Observer, pane_closed
 from tmux_mcp.terminal.pane.watch import Watch
@@ -87,9 +87,7 @@ class AgentPrompt:
             )
 
     async def _paste(self, text: str) -> None:
-        data = text.encode()
-        is_known = self._box is not None or self._watch.paste_mode.on
-        paste = keys.PASTE_START + data + keys.PASTE_END if is_known else KeysAndText(b"", data)
+        paste = as_paste(text, wants_brackets=self._box is not None or self._watch.paste_mode.on)
         await self._deliver(self._term, self._watch, self._seen.screen, [paste])
 
     async def _submit(self, text: str, before: Observation) -> None:

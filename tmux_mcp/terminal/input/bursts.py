@@ -44,6 +44,12 @@ class Delivery:
         return b"".join(self.bursts)
 
 
+def as_paste(text: str, *, wants_brackets: bool) -> bytes:
+    """Where it is not known that the program has asked for brackets, tmux knows."""
+    data = text.encode()
+    return keys.PASTE_START + data + keys.PASTE_END if wants_brackets else KeysAndText(b"", data)
+
+
 def plan(term: Terminal, pane: Pane, foreground: Foreground | None, strokes: Sequence[bytes]) -> Delivery:
     watch = term.watch(pane.id)
     previous, at_remote_shell = watch.responses.get(term.client), watch.shell.is_editing

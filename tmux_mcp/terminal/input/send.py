@@ -18,7 +18,7 @@ from tmux_mcp.terminal.observer import Observer
 from tmux_mcp.terminal.pane import remote_shell
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen import agents
-from tmux_mcp.terminal.screen.state import Observation, detect_state
+from tmux_mcp.terminal.screen.state import Observation
 from tmux_mcp.terminal.terminal import Terminal
 from tmux_mcp.terminal.wait.loop import Wait
 from tmux_mcp.terminal.wait.rules import Goal
@@ -117,7 +117,7 @@ def _typing(term: Terminal, strokes: Strokes) -> Delivering:
         for text in texts:
             screen = await term.backend.look(watch.pane_id)
             foreground = await term.backend.foreground(screen.pane)
-            seen = Observation(screen, foreground, detect_state(screen, foreground))
+            seen = Observation.of(screen, foreground)
             if not await give_to_agent(term, watch, seen, text):
                 await deliver(term, watch, screen, text(screen.pane))
 

@@ -1,6 +1,5 @@
 """Sends text in the way that the program which reads it needs: as keys, as a paste, or a line at each prompt."""
 
-from tmux_mcp.backends.protocol import KeysAndText
 from tmux_mcp.model import Report, Screen, Target
 from tmux_mcp.patterns import Pattern
 from tmux_mcp.programs import lookup
@@ -8,10 +7,11 @@ from tmux_mcp.programs.profile import Blocks, Kind
 from tmux_mcp.terminal import keys
 from tmux_mcp.terminal.input import send
 from tmux_mcp.terminal.input.agent_prompt import KEYS
+from tmux_mcp.terminal.input.bursts import as_paste
 from tmux_mcp.terminal.input.conversation import Conversation
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.screen import prompts, repls
-from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state
+from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.terminal import Terminal
 
 
@@ -36,7 +36,7 @@ async def send_text(
 def as_needed(term: Terminal, text: str, *, enter: bool, paste: bool | None = None) -> send.Delivering:
     async def deliver(watch: Watch, screen: Screen) -> None:
         foreground = await term.backend.foreground(screen.pane)
-        observation = Observation(screen, foreground, detect_state(screen, foreground))
+        observation = Observation.of(screen, foreground)
         typed = send.Text(text, enter)
         if await send.give_to_agent(term, watch, observation, typed, paste):
             return
@@ -55,16 +55,10 @@ def as_needed(term: Terminal, text: str, *, enter: bool, paste: bool | None = No
             return
         strokes = typed(screen.pane)
         if paste or (is_text and is_block and _takes_pastes(observation, repl)):
-            strokes = [_as_paste(watch, body), *[keys.ENTER] * is_entered]
+            strokes = [as_paste(body, wants_brackets=watch.paste_mode.on), *[keys.ENTER] * is_entered]
         await send.deliver(term, watch, screen, strokes)
 
     return deliver
-
-
-def _as_paste(watch: Watch, text: str) -> bytes:
-    """Where it is not known whether the program has asked for brackets, tmux knows."""
-    data = text.encode()
-    return keys.PASTE_START + data + keys.PASTE_END if watch.paste_mode.on else KeysAndText(b"", data)
 
 
 def _takes_pastes(observation: Observation, repl: repls.Repl | None) -> bool:

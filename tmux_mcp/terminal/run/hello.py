@@ -10,7 +10,7 @@ from tmux_mcp.terminal.pane.job import Job
 from tmux_mcp.terminal.pane.watch import Watch
 from tmux_mcp.terminal.run.empty_line import KILL_LINE
 from tmux_mcp.terminal.screen.foreign import complaining_in, squeezed
-from tmux_mcp.terminal.screen.state import Activity, Observation, detect_state
+from tmux_mcp.terminal.screen.state import Activity, Observation
 from tmux_mcp.terminal.shell import delivery
 from tmux_mcp.terminal.shell.registry import FOREIGN_SHELLS
 from tmux_mcp.terminal.terminal import Terminal
@@ -81,7 +81,7 @@ class HelloLines:
         screen, foreground = self._watch.last_screen, self._first.foreground
         if screen is None or self._job.hello is not None:
             return None
-        now = Observation(screen, foreground, detect_state(screen, foreground))
+        now = Observation.of(screen, foreground)
         pane, line = now.view.pane, squeezed([self.line])
         start, nonce, end = line.partition(self._job.markers.nonce)
         after_nonce = squeezed(now.view.lines).partition(start + nonce)[2]

@@ -56,6 +56,11 @@ class Observation:
     foreground: Foreground | None
     state: State
 
+    @classmethod
+    def of(cls, screen: Screen, foreground: Foreground | None) -> "Observation":
+        """From this look alone, without what an `Observer` remembers of the pane."""
+        return cls(screen, foreground, detect_state(screen, foreground))
+
     @property
     def view(self) -> Screen:
         """The screen of the program that takes the input."""
