@@ -141,7 +141,10 @@ def test_keys_that_get_in_front_of_our_line_do_not_run(tmux, home, start, name):
     pane, shell = start(name), SHELLS[name]
     (home / "script").write_text("[]" if name == "nushell" else "")
     for line in (shell.local_line(home / "script"), shell.remote_line(Markers(visible=False))):
+        before = tmux.screen(pane)
         tmux.type(pane, f"touch made{line}")
+        # nushell drops what is typed ahead
+        until(lambda: (now := tmux.screen(pane)) != before and now.endswith(PROMPT))  # noqa: B023
     tmux.type(pane, "sh -c 'echo $((6*7))'")
     tmux.shows(pane, "\n42\n")
     assert not (home / "made").exists()
