@@ -126,8 +126,6 @@ def test_buffers_options_and_pipes_are_left_alone(gate, tmux, pane):
     before = everything()
     with in_process(gate) as agent:
         agent.run(pane, "true")
-        tmux("kill-session", "-C", "-t", "work")  # a shell without hooks rings at the key that asks for them
-        agent.run(pane, "true")
         agent.submit(pane, "true")
     until(lambda: everything() == before)
     assert tmux.get(pane, "window_bell_flag") == "0"

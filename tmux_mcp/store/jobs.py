@@ -174,6 +174,10 @@ class JobStore:
         in_pane = " AND pane_id = ?" if pane_id else ""
         return await self._find(f"status IS NULL AND place = ?{in_pane}", [place, *filter(None, [pane_id])])
 
+    async def has_job_in(self, place: str, pane_id: str, shell_pid: int | None) -> bool:
+        condition = "place = ? AND pane_id = ? AND shell_pid IS ?"
+        return bool(await self._find(f"id = (SELECT max(id) FROM jobs WHERE {condition})", [place, pane_id, shell_pid]))
+
     async def everything(self) -> list[Record]:
         """Oldest first. The person's get their ids late, so ids do not give the order."""
         return sorted(await self._find("1", []), key=lambda each: each.beginning.started)

@@ -2,8 +2,10 @@
 
 import pytest
 
-from tests.support.agent import over_stdio
-from tests.support.tmux import PROMPT, until
+from tests.support.agent import in_process, over_stdio
+from tests.support.tmux import BINARY, PROMPT, until
+from tmux_mcp.cli.build import build_gate
+from tmux_mcp.cli.settings import Settings
 
 BEFORE_AND_AFTER_HOOKS = pytest.mark.parametrize("is_hooked", [False, True], ids=["first", "hooked"])
 VI = {
@@ -31,6 +33,30 @@ def test_an_unfinished_command_under_any_prompt(agent, tmux, home, set_up, name,
     tmux.type(pane, "echo $((6*7))")
     tmux.shows(pane, "\n42\n")
     assert (home / "x").exists()
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh", "fish", "dash"])
+def test_no_bell_rings(agent, tmux, set_up, name):
+    pane = set_up(name)
+    assert agent.run(pane, "echo hi").result == (0, "hi")
+    assert tmux.get(pane, "window_bell_flag") == "0"
+
+
+def test_no_bell_rings_in_a_shell_that_a_hooked_one_started(agent, tmux, pane):
+    agent.run(pane, "true")
+    agent.submit(pane, "bash")
+    assert agent.run(pane, "echo hi").result == (0, "hi")
+    assert tmux.get(pane, "window_bell_flag") == "0"
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh", "fish", "ssh-bash"])
+def test_hooks_that_no_server_knows_of_are_loaded_again(tmux, home, set_up, name):
+    pane = set_up(name)
+    for state in ("one", "two"):
+        with in_process(build_gate(Settings(socket=tmux.socket, tmux=BINARY, state_dir=str(home / state)))) as agent:
+            assert agent.run(pane, f"echo {state}; false").result == (1, state)
+        until(lambda: tmux.get(pane, "pane_pipe") == "0")
+    assert tmux.screen(pane) == f"{PROMPT} echo one; false\none\n{PROMPT} echo two; false\ntwo\n{PROMPT}"
 
 
 def test_a_command_whose_end_was_overwritten_is_not_taken_for_unfinished(agent, tmux, pane):

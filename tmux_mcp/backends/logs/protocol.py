@@ -89,14 +89,22 @@ class LogFiles(Protocol):
     def close(self) -> None: ...
 
 
+class Attached(NamedTuple):
+    """A pane's log, as a server has found or begun it."""
+
+    reader: LogReader
+    server: int  # the pid of the pane's terminal
+    was_running: bool
+
+
 class PaneLogs(Protocol):
     """A terminal that can log its panes, as a back end's `logs`."""
 
     @property
     def files(self) -> LogFiles | None: ...
 
-    async def attach(self, pane_id: str, homes: Iterable[Path], keep: int) -> tuple[LogReader, int] | None:
-        """The pane's log, begun if need be, and the pid of its terminal. None if there can be none."""
+    async def attach(self, pane_id: str, homes: Iterable[Path], keep: int) -> Attached | None:
+        """Begins the pane's log if need be. None if there can be none."""
 
 
 def logs_of(backend: object) -> PaneLogs | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import anyio
 
-from tmux_mcp.backends.logs.protocol import FOLDER_PREFIX, Closing, LogFiles, LogReader
+from tmux_mcp.backends.logs.protocol import FOLDER_PREFIX, Attached, Closing, LogFiles, LogReader
 from tmux_mcp.backends.tmux import script
 from tmux_mcp.backends.tmux.host import Batch
 
@@ -28,7 +28,7 @@ class TmuxLogs:
     def files(self) -> LogFiles | None:
         return getattr(self._host, "log_files", None)
 
-    async def attach(self, pane_id: str, homes: Iterable[Path], keep: int) -> tuple[LogReader, int] | None:
+    async def attach(self, pane_id: str, homes: Iterable[Path], keep: int) -> Attached | None:
         """A pipe that is the person's own is left alone."""
         files, homes = self.files, iter(homes)
         # A home that tmux cannot see is passed over for the next.
@@ -41,7 +41,7 @@ class TmuxLogs:
             if reader is not new:
                 await files.discard(new)
             if reader or not server or new.local_folder is None:
-                return (reader, server) if reader else None
+                return Attached(reader, server, was_running=reader is not new) if reader else None
         return None
 
     async def _start_or_join(

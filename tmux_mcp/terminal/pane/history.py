@@ -153,6 +153,13 @@ class History:
             self._report(failure)
             return []
 
+    async def may_have_used(self, pane_id: str, shell_pid: int | None) -> bool:
+        """Whether any server may have given that shell a command. None stands for any shell behind a relay."""
+        try:
+            return await self.store.has_job_in(self.place, pane_id, shell_pid)
+        except StoreFailure:
+            return True
+
     def job_of(self, record: "Record") -> Job:
         """One that has no result yet comes back as it was before it began, to be replayed."""
         from tmux_mcp.terminal.pane.records import job_of

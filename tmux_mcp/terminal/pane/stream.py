@@ -46,6 +46,7 @@ class PaneStream:
         self.last_output = 0.0
         self.failures: list[str] = []  # one for each time that the way to the pane broke
         self.server = 0  # the pid of the tmux whose pane it follows
+        self.was_joined = False  # another server had begun the log, or a shell with `shell-init`
         self._logs, self._pane_id, self._emit = logs, pane_id, emit
         self._reader: LogReader | None = None
         self._dropped: str | None = None  # the log to take up again, once a broken link is back
@@ -84,7 +85,7 @@ class PaneStream:
                 await self.reaches(lambda: False)  # the rest of a log that has ended
                 await self._stop(Loss.LAGS)
                 if self._logs and (attached := await self._logs.attach(self._pane_id, homes, keep)):
-                    reader, self.server = attached
+                    reader, self.server, self.was_joined = attached
                     self._parser = _Parser(reader.position)
                     self._start(reader)
         return True

@@ -92,7 +92,8 @@ class ByScript:
         indent = line.encode().removesuffix(text)  # keeps it from the history, and fish would drop it from a paste
         may_be_zsh = state.relayed and not (state.foreign or self._watch.shell.is_plain or self._job.hello)
         if first and (may_be_zsh or state.dialect is Dialect.ZSH):
-            clear = _EXPAND_AND_CLEAR + _CLOSE_MENU * self._watch.stream.is_open  # cmux has no such key
+            may_have_menu = state.relayed and self._watch.stream.is_open  # cmux has no such key
+            clear = _EXPAND_AND_CLEAR + _CLOSE_MENU * may_have_menu
             return KeysAndText(first, MUTING_GLOB, clear + indent, text, ENTER)
         return KeysAndText(first + indent, text, ENTER)
 

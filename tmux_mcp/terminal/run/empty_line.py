@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from tmux_mcp.backends.own_panes import SESSION
 from tmux_mcp.errors import Ability, Refused, Step
 from tmux_mcp.model import Screen
 from tmux_mcp.programs.profile import Dialect
@@ -80,22 +81,23 @@ class EmptyLine:
         watch, left, state = self._watch, self._left, self._observation.state
         if unfinished.shows_search(self._observation.view):
             raise half_typed(watch.pane_id, left + self._right, "is in a search of its history")
-        prompt = watch.shell.prompt_in(state) if self._may_have_hooks else None
+        prompt = watch.shell.prompt_in(state) if self._can_have_hooks else None
         looks_empty = left in watch.empty_prompts and self._right[:8].strip() == watch.empty_prompts[left][:8].strip()
         if prompt and looks_empty and (state.shell or watch.shell.is_editing):
             return Clearance(prompt=prompt)  # the hooks check the line again as they take the command
         is_known = watch.empty_prompts.get(left) == self._right and left != "> "
         if (is_known or answers.wait_unseen(left, watch.empty_prompts)) and not self._may_have_editor:
             return Clearance(KILL_LINE)  # keys that were typed during the last command wait unseen
+        asks = bool(prompt) or await self._may_have_hooks()
         # Output that has overwritten the end of a command makes it look unfinished, so ask any hooks first.
-        can_ask = self._may_have_hooks and state.shell and not unfinished.shows_continuation(self._observation.view)
+        can_ask = asks and state.shell and not unfinished.shows_continuation(self._observation.view)
         if not (prompt or is_known or can_ask):
             self._refuse_unfinished_command(vouched)
         if prompts.has_text_after_prompt(left) and left[-1].isalnum():
             raise half_typed(watch.pane_id, left + self._right)
         watch.probing(left)
         try:
-            return await self._probe(is_known, vouched)
+            return await self._probe(asks and not left.endswith(","), is_known, vouched)
         except Refused:
             watch.probing(None)
             raise
@@ -108,7 +110,7 @@ class EmptyLine:
         return not self._watch.shell.is_plain
 
     @property
-    def _may_have_hooks(self) -> bool:
+    def _can_have_hooks(self) -> bool:
         """Only the pane's log can bring their answer."""
         state, foreground = self._observation.state, self._observation.foreground
         if state.redrawn or state.foreign or not self._watch.stream.is_open:
@@ -116,6 +118,16 @@ class EmptyLine:
         return state.relayed or bool(
             state.dialect and SHELLS[state.dialect].hooks and foreground and foreground.line_editor
         )
+
+    async def _may_have_hooks(self) -> bool:
+        """A shell without them rings the person's bell at the key that asks, so asking takes a reason."""
+        if not self._can_have_hooks:
+            return False
+        pane, shell = self._observation.screen.pane, self._observation.state.shell
+        started_with_them = shell and (
+            self._watch.stream.was_joined or (pane.session, pane.pid) == (SESSION, shell.pid)
+        )
+        return bool(started_with_them) or await self._term.history.may_have_used(pane.id, shell.pid if shell else None)
 
     def _refuse_unfinished_command(self, vouched: bool) -> None:
         view, dialect = self._observation.view, self._observation.state.dialect
@@ -126,8 +138,7 @@ class EmptyLine:
             refusal = half_typed(self._watch.pane_id, command or self._left, cause)
             raise Refused(refusal.cause, next_steps=[*refusal.next_steps, VOUCH])
 
-    async def _probe(self, is_known: bool, vouched: bool) -> Clearance:
-        asks = self._may_have_hooks and not self._left.endswith(",")
+    async def _probe(self, asks: bool, is_known: bool, vouched: bool) -> Clearance:
         self._watch.shell.expect_answer()
         screen = await self._type_sentinel(ASK[:-1] if asks else b"")
         if asks and self._watch.shell.answer:
@@ -145,7 +156,7 @@ class EmptyLine:
                 await self._check_completion()
             self._watch.found_empty(self._left, self._right)
         # Behind a relay there may be no editor after all, and so keys that wait unseen.
-        return Clearance(self._undo + KILL_LINE * self._observation.state.relayed, may_get_hooks=self._may_have_hooks)
+        return Clearance(self._undo + KILL_LINE * self._observation.state.relayed, may_get_hooks=self._can_have_hooks)
 
     async def _answered(self, screen: Screen, vouched: bool) -> Clearance:
         watch, shell = self._watch, self._watch.shell
