@@ -1,5 +1,6 @@
 """Each agent as a client of the entry that `install` writes for it."""
 
+import re
 import subprocess
 import sys
 import threading
@@ -59,3 +60,19 @@ def test_each_codex_window_is_kept_from_its_own_pane(name, installed, model, tmu
         assert f"hello from {own}" in tmux.screen(other), script.heard[-2000:]
         assert f"Pane {own} hosts this agent" in script.heard and f"Pane {other} hosts" not in script.heard[-600:]
         boss("tmux_wait", pane_ids=panes)
+
+
+@pytest.mark.parametrize("name", ["codex"], indirect=True)
+def test_two_codex_windows_in_one_folder_share_no_pane(name, installed, model, tmux, boss):
+    windows = [tmux.shell(session=session) for session in ("first", "second")]
+    for window in windows:
+        boss.run(window, "cd project; codex", timeout=50)
+    own_panes = []
+    for window in windows * 2:
+        command = Call("tmux_run_command", {"command": "echo in-$TMUX_PANE"})
+        script = model.script(Call("tmux_list_sessions"), command, Say("done"))
+        boss.submit(window, f"go {script}", timeout=0)
+        until(lambda: not script.steps, 120)  # noqa: B023
+        own_panes.append(re.findall(r"in-(%\d+)", script.heard)[-1])
+        boss("tmux_wait", pane_id=window)
+    assert own_panes[0] != own_panes[1] and own_panes[:2] == own_panes[2:]

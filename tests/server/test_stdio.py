@@ -26,6 +26,22 @@ def test_both_protocol_eras(tmux, mode):
         assert "not found" in agent.error("tmux_capture_pane", pane_id="%9")
 
 
+def test_a_client_that_would_share_the_server_is_sent_to_the_older_handshake(tmux):
+    abilities, about = {"extensions": {"codex/connection-lease": {}}}, {"name": "codex-mcp-client", "version": "1"}
+    meta = {"protocolVersion": "2026-07-28", "clientCapabilities": abilities, "clientInfo": about}
+    requests = {
+        "server/discover": {"_meta": {f"io.modelcontextprotocol/{key}": value for key, value in meta.items()}},
+        "initialize": {"protocolVersion": "2025-11-25", "capabilities": abilities, "clientInfo": about},
+    }
+    with subprocess.Popen([*SERVER, *tmux.flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as server:
+        for method, params in requests.items():
+            server.stdin.write(
+                b"%s\n" % json.dumps({"jsonrpc": "2.0", "id": method, "method": method, "params": params}).encode()
+            )
+        refused, greeted = (json.loads(server.stdout.readline()) for _ in requests)
+    assert (refused["error"]["code"], greeted["result"]["protocolVersion"]) == (-32601, "2025-11-25")
+
+
 @pytest.mark.parametrize("environment", [{"LC_ALL": "C"}, {"PATH": "/nonexistent", "TERM": "", "SHELL": ""}])
 def test_a_c_locale_and_a_bare_environment(tmux, home, environment):
     (home / ".tmux.conf").write_text("set -g default-command 'PATH=/usr/bin:/bin; exec bash'")

@@ -8,7 +8,7 @@ from mcp.server._malformed import check_request_id, error_reply
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from tmux_mcp.server import pipes
+from tmux_mcp.server import pipes, sharing
 
 logger = logging.getLogger(__name__)
 
@@ -58,6 +58,9 @@ class Incoming(_Stream):
                 logger.warning("Rejected malformed request (id %r): %s", reply.id, reply.error.message)
                 await self._outgoing.send(SessionMessage(reply))
             return error
+        if refusal := sharing.refusal(message):
+            await self._outgoing.send(SessionMessage(refusal))
+            return await self.__anext__()
         return SessionMessage(message)
 
     receive = __anext__

@@ -16,7 +16,7 @@ from tmux_mcp.terminal.terminal import Terminal
 
 
 def shared_client(term: Terminal) -> Profile | None:
-    """The calling agent, if one server serves all its windows, so that each call may come from another."""
+    """The calling agent, if one daemon starts the servers of all its windows, so that ours may be any of them."""
     named = (each for each in CODING_AGENTS if each.face and each.face.shared_client == term.client_program)
     return next(named, None) if term.client_program else None
 

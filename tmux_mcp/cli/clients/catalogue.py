@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tmux_mcp.paths import expanded
 
-# Codex passes on no others unless an entry lists them. TMUX_PANE is left out, as one server serves all its windows.
+# Codex passes on no others unless an entry lists them. TMUX_PANE is left out, as one daemon serves all its windows.
 _FOR_CODEX = (
     "TMUX TMUX_TMPDIR SSH_AUTH_SOCK XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_RUNTIME_DIR ZDOTDIR DISPLAY "
     "WAYLAND_DISPLAY WEZTERM_UNIX_SOCKET CMUX_SOCKET_PATH CMUX_SOCKET_PASSWORD CMUX_SOCKET_CAPABILITY"
