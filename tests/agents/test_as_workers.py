@@ -10,6 +10,7 @@ import pytest
 from tests.support import agent_screens
 from tests.support.mock_model import Say, Shell
 from tests.support.tmux import until
+from tmux_mcp.programs import lookup
 
 pytestmark = pytest.mark.timeout(1800)
 
@@ -88,6 +89,53 @@ def test_states_and_dialogs(boss, name, model, started, home, tmux):
     tmux.shows(started, "the person's")
     check("ready", "draft")
     assert "not empty" in boss.error("tmux_send_text", pane_id=started, text="mine", enter=True)
+
+
+@pytest.mark.parametrize("name", ["codex", "gemini", "opencode"], indirect=True)
+def test_the_key_that_queues_approves_nothing(boss, name, model, started, home, tmux):
+    """As when a dialog opens just before it arrives."""
+    script = model.script(Shell("touch made"), Say("done"))
+    boss.submit(started, f"go {script}", timeout=0)
+    assert settled(boss, started).facts["agent_state"] == "asking"
+    tmux("send-keys", "-t", started, "-H", *lookup.running_as([name]).face.queue_key.hex(" ").split())
+    if name != "opencode":
+        boss.press(started, "Escape")
+    until(lambda: settled(boss, started).facts["agent_state"] == "ready", 60)
+    assert not (home / "project/made").exists()
+
+
+def test_a_working_agent_queues_each_kind_of_prompt(boss, name, model, started):
+    def broadcast(text):
+        return boss("tmux_broadcast", pane_ids=[started], text=text, enter=True).json[0]
+
+    for number, kind in enumerate([*PROMPTS, "{}" + "\nrow" * 4, "{}" + "\nrow" * 5]):
+        thinking = threading.Event()
+        first, queued = model.script(Say("first", thinking)), model.script(Say(f"answer {number}."))
+        boss.submit(started, f"go {first}", timeout=0)
+        until(lambda: first.requests, 60)  # noqa: B023
+        result = broadcast(text := kind.format(queued))
+        thinking.set()
+        if name == "gemini" and (len(text) > 500 or text.count("\n") >= 5):
+            assert "placeholder instead of a text this long. Nothing was typed" in result["error"]
+            settled(boss, started)
+            result = broadcast(text)
+        assert result["status"] == "sent", result
+        until(lambda: f"answer {number}." in settled(boss, started).text, 60)  # noqa: B023
+        assert queued.prompt.count(text) == 1
+
+
+@pytest.mark.parametrize("name", ["gemini"], indirect=True)
+def test_a_placeholder_in_the_box_is_not_queued(boss, model, started):
+    thinking = threading.Event()
+    first, queued = model.script(Say("first", thinking)), model.script(Say("second"))
+    boss.submit(started, f"go {first}", timeout=0)
+    until(lambda: first.requests, 60)
+    boss("tmux_send_text", pane_id=started, text=(text := f"{queued}" + "\nrow" * 9), timeout=0)
+    assert "still in its input box" in boss.error("tmux_send_text", pane_id=started, text=" end", enter=True)
+    thinking.set()
+    settled(boss, started)
+    boss.press(started, "Enter")
+    assert f"{text} end" in until(lambda: queued.requests and queued.prompt)
 
 
 @pytest.mark.parametrize("size", [("80", "24"), ("200", "50")], ids="x".join)

@@ -45,9 +45,11 @@ class Face:
     not_conversation: str = ""  # what lies between the conversation and the box, or over it
     scrolled: str = ""  # is found above the box while the conversation is scrolled back
     page: float = 1.0  # how much of the conversation PageUp moves
-    queue_key: bytes = b""  # submits while it works, and unlike Enter cannot answer a dialog that has just opened
+    queue_key: bytes = b""  # submits while it works, and unlike Enter cannot approve in a dialog that has just opened
+    long_paste: str = ""  # matches a paste that it folds
+    folded: str = ""  # stands in the box for such a paste, and is all that the queue key would submit
     headless: str = ""  # a word of a command line with which it draws none of this
 
     # As a client
-    shared_client: str = ""  # its name in MCP, if one server serves all its windows
+    shared_client: str = ""  # its name in MCP, if one daemon starts the servers of all its windows
     calling: str = ""  # is followed by a tool's name while that call is under way

@@ -59,6 +59,8 @@ GEMINI = Face(
     prompt_echo=r"^▄{8,}\n [>!] (?:.*\n)+?▀{8,}$",
     not_conversation=r"(?:\n.*(?:\? for shortcuts|\(esc to cancel.*))?\n─{8,}(?:\n.*){0,3}\Z",
     queue_key=b"\t",
+    long_paste=r"(?s:.{501})|(?:.*\n){5}",
+    folded=r"\[Pasted Text: \d+ ",
     headless=r"-p|--prompt|mcp|extensions",
 )
 
@@ -73,5 +75,7 @@ OPENCODE = Face(
     prompt_echo=r"(?:\f\s*\n|^ +▣ .*\n\n)(?: *┃.*(?:\n|\Z))+",  # a tool's output has the same bar
     not_conversation=r"\n.*\Z",
     page=0.5,
+    # Its dialogs take every key that submits. Left first moves one from Allow to Reject, and in the box C-e undoes it.
+    queue_key=b"\x1b[D\x05\r",
     headless=r"run|serve|web|mcp|auth|models|upgrade",
 )

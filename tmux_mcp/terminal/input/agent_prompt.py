@@ -27,6 +27,8 @@ _OPENS_A_MENU = re.compile(r"(?:(?:^|\s)[@$]\S*|\s/\S*|\\)\Z")  # or, like a bac
 _MOST_PRESSES = 3
 _TAIL_CHARS = 12
 _LOOK = Step("see it with ", Ability.CAPTURE, otherwise="look at the pane")
+_WAIT_AND_SEND = Step("wait for it with ", Ability.WAIT, ", and send it again", otherwise="send it again later")
+_CANNOT_QUEUE = "is working, and would queue a placeholder instead of a text this long."
 
 
 def refuse_at_dialog(seen: Observation) -> None:
@@ -59,7 +61,10 @@ class AgentPrompt:
 
     async def enter(self, text: str, *, submit: bool) -> None:
         await self._until_it_listens()
-        before = self._seen
+        before, face = self._seen, self._profile.face
+        is_long = face and face.long_paste and re.match(face.long_paste, text)
+        if submit and is_long and self._state is AgentState.WORKING:
+            raise Refused(f"{self._who} {_CANNOT_QUEUE} Nothing was typed.", next_steps=[_WAIT_AND_SEND])
         await self._paste(text + " " * bool(submit and _OPENS_A_MENU.search(text)))
         if not await self._until(lambda: self._shows(text, before) or self._is_asking, idle=timing.AGENT_DEAF):
             raise PartlyDone(f"{self._who} has not shown the text, so it was not submitted.", next_steps=[_LOOK])
@@ -71,8 +76,7 @@ class AgentPrompt:
 
     async def _until_it_listens(self) -> None:
         if not await self._until(lambda: self._state is not AgentState.STARTING, spare=timing.AGENT_DEAF):
-            again = Step("wait for it with ", Ability.WAIT, ", and send it again", otherwise="send it again later")
-            raise Refused(f"{self._who} is still starting. Nothing was typed.", next_steps=[again])
+            raise Refused(f"{self._who} is still starting. Nothing was typed.", next_steps=[_WAIT_AND_SEND])
         if self._box is None:  # perhaps only in the middle of a frame
             await self._until(lambda: self._box is not None or self._is_asking, most=timing.AGENT_REDRAWS)
         if self._seen.agent is None:
@@ -128,9 +132,14 @@ class AgentPrompt:
             if self._is_asking:
                 return False
         was_working = self._state is AgentState.WORKING
+        if was_working and face and face.folded and self._box and re.search(face.folded, "\n".join(self._box.rows)):
+            raise PartlyDone(
+                f"{self._who} {_CANNOT_QUEUE} The text is still in its input box.",
+                next_steps=[Step("once it is ready, press Enter with ", Ability.PRESS_KEYS, otherwise="")],
+            )
         key = face.queue_key if face and face.queue_key and was_working else keys.ENTER
         await term.backend.paste(watch.pane_id, key)
-        patience = timing.AGENT_DEAF if key == keys.ENTER else timing.AGENT_REDRAWS
+        patience = timing.AGENT_DEAF if key.endswith(keys.ENTER) else timing.AGENT_REDRAWS
         if not await self._until(lambda: self._input != drawn or self._is_asking, idle=patience):
             return False
 
