@@ -211,9 +211,14 @@ def test_the_borrowed_names_work_there_too(remote, tmux):
     until(lambda: "\ntwo2" in agent("read_terminal_output").raw)
 
 
-@pytest.mark.parametrize("after", ["'pipe-pane'", "\\036,", "stty -echo", "\\036="])
+@pytest.mark.parametrize("after", ["'pipe-pane'", '","', "\\036,", "stty -echo", "\\036="])
 def test_a_drop_at_each_step_of_a_launch_leaves_the_pane_usable(remote, cable, tmux, pane, home, monkeypatch, after):
     agent, run = remote(*cable.config), link.Link.run
+    if after == "\\036,":  # only a shell that may have hooks is asked for them
+        agent.run(pane, "true")
+        tmux.at_prompt(pane)
+        tmux.type(pane, "PS1='new> '")
+        until(lambda: tmux.screen(pane).endswith("\nnew>"))
 
     def dropping(self, command, seconds):
         answer = run(self, command, seconds)
@@ -226,7 +231,7 @@ def test_a_drop_at_each_step_of_a_launch_leaves_the_pane_usable(remote, cable, t
         patch.setattr(link.Link, "run", dropping)
         error = agent.error("tmux_run_command", pane_id=pane, command="echo x >>ran")
     started = after == "\\036="
-    assert ("job=1" in error) == started
+    assert ("job=" in error) == started
     reply = until(
         lambda: not (reply := agent.attempt("tmux_run_command", pane_id=pane, command="cat ran")).is_error and reply
     )
