@@ -231,7 +231,7 @@ def test_a_drop_at_each_step_of_a_launch_leaves_the_pane_usable(remote, cable, t
         patch.setattr(link.Link, "run", dropping)
         error = agent.error("tmux_run_command", pane_id=pane, command="echo x >>ran")
     started = after == "\\036="
-    assert ("job=" in error) == started
+    assert ("job=1" in error) == ("job=" in error) == started
     reply = until(
         lambda: not (reply := agent.attempt("tmux_run_command", pane_id=pane, command="cat ran")).is_error and reply
     )
