@@ -94,7 +94,7 @@ class Attached(NamedTuple):
 
     reader: LogReader
     server: int  # the pid of the pane's terminal
-    was_running: bool
+    was_joined: bool
 
 
 class PaneLogs(Protocol):

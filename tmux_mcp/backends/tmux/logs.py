@@ -41,7 +41,7 @@ class TmuxLogs:
             if reader is not new:
                 await files.discard(new)
             if reader or not server or new.local_folder is None:
-                return Attached(reader, server, was_running=reader is not new) if reader else None
+                return Attached(reader, server, was_joined=reader is not new) if reader else None
         return None
 
     async def _start_or_join(
